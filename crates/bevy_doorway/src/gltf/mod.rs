@@ -1,0 +1,125 @@
+//! Portals from the custom properties of glTF nodes, as Blender exports them.
+//!
+//! | Property | On | Meaning |
+//! |---|---|---|
+//! | `portal_to` | a flat, convex mesh | The name of the exit's node. An exit without its own `portal_to` leads back. |
+//! | `one_way` | a portal | The exit does not lead back. |
+//!
+//! Names are looked up within each spawned instance of a scene. Each portal's mesh is despawned and
+//! a child with a [`Portal`] takes its place, under the node's [`Name`]. This happens when the
+//! instance becomes ready, after which [`PortalsResolved`] is triggered. A node that is described
+//! wrongly gets a [`PortalFault`] and keeps its mesh.
+
+mod mesh;
+mod properties;
+
+use bevy::{
+    ecs::entity::{EntityHashMap, EntityHashSet},
+    gltf::GltfExtras,
+    platform::collections::HashMap,
+    prelude::*,
+    world_serialization::{WorldInstanceReady, WorldInstanceSpawner},
+};
+use mesh::NodeMeshes;
+pub use properties::{Properties, PropertyError};
+
+use crate::portal::{LeadsTo, Portal, PortalFault};
+
+/// Turns glTF nodes with a `portal_to` property into portals.
+#[derive(Default)]
+pub struct GltfPortalPlugin;
+
+impl Plugin for GltfPortalPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_observer(resolve_portals);
+    }
+}
+
+/// A scene instance is ready, and its portals are in place of their meshes. Observe this rather
+/// than [`WorldInstanceReady`] to work on the meshes that remain.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+pub struct PortalsResolved {
+    /// The entity that the instance was spawned under.
+    pub entity: Entity,
+}
+
+/// What a node says about its portal.
+struct Link {
+    exit: Entity,
+    one_way: bool,
+}
+
+fn resolve_portals(
+    ready: On<WorldInstanceReady>,
+    mut commands: Commands,
+    spawner: Res<WorldInstanceSpawner>,
+    nodes: Query<(Entity, &Name, Option<&GltfExtras>), Without<Mesh3d>>,
+    meshes: NodeMeshes,
+) {
+    let mut instance: Vec<_> = nodes.iter_many(spawner.iter_instance_entities(ready.instance_id)).collect();
+    instance.sort_by_key(|(node, ..)| node.index());
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for &(node, name, _) in &instance {
+        by_name.entry(name.trim()).or_default().push(node);
+    }
+
+    let mut links = Vec::new();
+    let mut declared = EntityHashSet::default();
+    for &(node, _, extras) in &instance {
+        match read_link(&Properties::of(extras), &by_name, &meshes) {
+            Ok(None) => continue,
+            Ok(Some(link)) => links.push((node, link)),
+            Err(cause) => _ = commands.entity(node).insert(PortalFault::Level(cause)),
+        }
+        declared.insert(node);
+    }
+
+    let mut portals = EntityHashMap::<Option<Entity>>::default();
+    for &(node, Link { exit: exit_node, one_way }) in &links {
+        let [entry, exit] = [node, exit_node].map(|node| {
+            let name = nodes.get(node).map(|(_, name, _)| name.clone()).unwrap_or_default();
+            *portals.entry(node).or_insert_with(|| spawn_portal(node, name, &meshes, &mut commands))
+        });
+        let (Some(entry), Some(exit)) = (entry, exit) else { continue };
+        commands.entity(entry).insert(LeadsTo(exit));
+        // Where several lead to one exit, it leads back to the first.
+        if !one_way && declared.insert(exit_node) {
+            commands.entity(exit).insert(LeadsTo(entry));
+        }
+    }
+    commands.trigger(PortalsResolved { entity: ready.entity });
+}
+
+fn read_link(
+    properties: &Properties,
+    by_name: &HashMap<&str, Vec<Entity>>,
+    meshes: &NodeMeshes,
+) -> Result<Option<Link>, String> {
+    let Some(name) = properties.text("portal_to").map_err(|error| error.to_string())? else {
+        return Ok(None);
+    };
+    let one_way = properties.flag("one_way").map_err(|error| error.to_string())?.unwrap_or(false);
+    let named = by_name.get(name.as_str()).map_or(&[][..], Vec::as_slice);
+    let mut with_mesh = named.iter().filter(|&&node| meshes.has_mesh(node));
+    match (with_mesh.next(), with_mesh.next()) {
+        (Some(&exit), None) => Ok(Some(Link { exit, one_way })),
+        (Some(_), Some(_)) => Err(format!("its exit {name:?} is ambiguous: several nodes have that name")),
+        (None, _) if named.is_empty() => Err(format!("its exit {name:?} is not a node of the scene")),
+        (None, _) => Err(format!("its exit {name:?} has no mesh")),
+    }
+}
+
+fn spawn_portal(node: Entity, name: Name, meshes: &NodeMeshes, commands: &mut Commands) -> Option<Entity> {
+    match meshes.outline(node) {
+        Ok(outline) => {
+            meshes.primitives(node).for_each(|primitive| commands.entity(primitive).despawn());
+            let portal = Portal::polygon(outline.aperture.corners().iter().copied());
+            let pose = Transform::from_translation(outline.translation).with_rotation(outline.rotation);
+            Some(commands.spawn((portal, pose, name, ChildOf(node))).id())
+        }
+        Err(fault) => {
+            commands.entity(node).insert(fault);
+            None
+        }
+    }
+}

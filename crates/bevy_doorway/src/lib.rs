@@ -1,0 +1,71 @@
+//! Seamless, recursive portals for Bevy. A portal looks and works exactly like a doorway.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_doorway::prelude::*;
+//!
+//! fn link(mut commands: Commands) {
+//!     let blue = commands.spawn((Portal::rectangle(1.2, 2.2), Transform::from_xyz(0., 1.1, -4.))).id();
+//!     let orange = commands.spawn((Portal::rectangle(1.2, 2.2), Transform::from_xyz(50., 1.1, 0.))).id();
+//!     commands.entity(blue).link_portal(orange);
+//! }
+//!
+//! App::new().add_plugins((DefaultPlugins, DoorwayPlugins)).add_systems(Startup, link).run();
+//! ```
+//!
+//! Each module is one capability with its own plugin. All build on [`portal`] and [`travel`], and
+//! none on another. [`DoorwaySystems`] says when they run.
+
+#[cfg(feature = "gltf")]
+pub mod gltf;
+pub mod portal;
+#[cfg(feature = "view")]
+mod shader_patch;
+pub mod travel;
+#[cfg(feature = "view")]
+pub mod view;
+
+use bevy::{app::plugin_group, prelude::*};
+pub use doorway_core as geometry;
+
+/// What most games use.
+pub mod prelude {
+    pub use doorway_core::Mapping;
+
+    #[cfg(feature = "view")]
+    pub use crate::view::{NoPortalViews, PortalQuality, PortalViews};
+    pub use crate::{
+        DoorwayPlugins, DoorwaySystems,
+        portal::{LeadsTo, LinkPortal, MapTransform, Portal, PortalFault, Portals},
+        travel::{Crossed, EyeOf, Teleported, Traveler},
+    };
+}
+
+plugin_group! {
+    /// Every capability that the cargo features include. Add it after Bevy's own plugins.
+    pub struct DoorwayPlugins {
+        portal:::PortalPlugin,
+        travel:::TravelPlugin,
+        #[cfg(feature = "view")]
+        view:::PortalViewPlugin,
+        #[cfg(feature = "gltf")]
+        gltf:::GltfPortalPlugin,
+    }
+}
+
+/// Doorway's systems, in the order in which they run in [`PostUpdate`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DoorwaySystems {
+    /// Sweeps each [`Traveler`](travel::Traveler), maps its [`Transform`] and triggers
+    /// [`Crossed`](travel::Crossed). Runs before [`TransformSystems::Propagate`], and also in
+    /// [`FixedPostUpdate`]. Move travelers before it, and cameras that follow them after it.
+    Travel,
+    /// Updates [`Portals`](portal::Portals) and reports faults. Runs after
+    /// [`TransformSystems::Propagate`].
+    Survey,
+    /// Maps the [`GlobalTransform`] of each [`Eye`](travel::Eye) that is on the other side of a
+    /// portal from its body.
+    Eyes,
+    /// Plans what each camera sees through portals, before Bevy checks what is visible.
+    Views,
+}

@@ -1,0 +1,64 @@
+//! Portals and the links between them.
+//!
+//! Spawn a [`Portal`] and give it a [`LeadsTo`], usually with [`LinkPortal::link_portal`]. Move,
+//! scale, parent, reshape, relink or despawn it at any time: [`Portals`] follows in the same frame.
+//! A portal that leads nowhere, or that has a [`PortalFault`], is closed: neither seen nor felt.
+
+mod fault;
+mod link;
+mod shape;
+mod survey;
+mod transform;
+
+use bevy::prelude::*;
+use doorway_core::Network;
+pub use fault::PortalFault;
+pub use link::{LeadsTo, LedToBy, LinkPortal};
+pub use shape::Portal;
+pub(crate) use survey::Survey;
+pub use transform::MapTransform;
+
+use crate::DoorwaySystems;
+
+/// Keeps [`Portals`] up to date.
+#[derive(Default)]
+pub struct PortalPlugin;
+
+impl Plugin for PortalPlugin {
+    fn build(&self, app: &mut App) {
+        use DoorwaySystems::*;
+        app.register_type::<(Portal, LeadsTo, LedToBy)>()
+            .init_resource::<Portals>()
+            .configure_sets(
+                PostUpdate,
+                (
+                    Travel.before(TransformSystems::Propagate),
+                    (Survey, Eyes, Views).chain().after(TransformSystems::Propagate),
+                ),
+            )
+            .add_systems(PostUpdate, (survey_portals, fault::report_faults).chain().in_set(Survey));
+    }
+}
+
+/// The open portals, where they are drawn. It dereferences to a [`Network`], which gives each
+/// portal's [`Mapping`](doorway_core::Mapping) and walks segments through them.
+#[derive(Resource, Default)]
+pub struct Portals(Survey);
+
+impl std::ops::Deref for Portals {
+    type Target = Network<Entity>;
+
+    fn deref(&self) -> &Self::Target {
+        self.0.network()
+    }
+}
+
+fn survey_portals(
+    mut portals: ResMut<Portals>,
+    sites: Query<(Entity, Ref<Portal>, Option<&LeadsTo>, &GlobalTransform)>,
+) {
+    let sites = sites.iter().map(|(entity, shape, link, pose)| (entity, shape, link, pose.affine()));
+    if portals.bypass_change_detection().0.update(sites, None) {
+        portals.set_changed();
+    }
+}

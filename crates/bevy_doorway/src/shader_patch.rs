@@ -1,0 +1,32 @@
+//! Small changes to Bevy's own shaders, made as they load.
+
+use bevy::{prelude::*, shader::Source};
+
+/// Replaces one piece of text in one of Bevy's shaders. Each patch has a picture test that fails
+/// if a new Bevy no longer has that text.
+pub(crate) struct ShaderPatch {
+    /// The end of the shader's path.
+    pub file: &'static str,
+    pub find: &'static str,
+    pub replace: &'static str,
+}
+
+/// A system for [`Last`], where it sees each shader before the render world does.
+pub(crate) fn patch_shaders(
+    patches: &'static [ShaderPatch],
+) -> impl FnMut(MessageReader<AssetEvent<Shader>>, ResMut<Assets<Shader>>) {
+    move |mut events, mut shaders| {
+        for event in events.read() {
+            let AssetEvent::Added { id } = *event else { continue };
+            let Some(Shader { path, source: Source::Wgsl(source), .. }) = shaders.get_mut_untracked(id) else {
+                continue;
+            };
+            for patch in patches.iter().filter(|patch| path.replace('\\', "/").ends_with(patch.file)) {
+                if !source.contains(patch.find) {
+                    error!("{path} is not as Doorway expects, so portals may look wrong");
+                }
+                *source = source.replacen(patch.find, patch.replace, 1).into();
+            }
+        }
+    }
+}

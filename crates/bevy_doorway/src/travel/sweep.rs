@@ -1,0 +1,75 @@
+use bevy::prelude::*;
+use doorway_core::{Mapping, Network};
+use smallvec::SmallVec;
+
+use super::{Crossed, Eyes, Teleported, Traveler, poses::Poses};
+use crate::portal::{LeadsTo, Portal, Survey};
+
+/// The portals where they have settled, with their motion since the last sweep.
+#[derive(Resource, Default)]
+pub(super) struct SweptPortals(Survey);
+
+/// What a traveler remembers of its way.
+#[derive(Component, Default)]
+pub(crate) struct Trail {
+    /// Its pivot after the last sweep.
+    pub position: Option<Vec3>,
+    /// The entries of its latest crossings, for as long as an eye trails behind them.
+    pub entries: SmallVec<[Entity; 2]>,
+}
+
+pub(super) fn sweep_travelers(
+    mut commands: Commands,
+    mut swept: ResMut<SweptPortals>,
+    mut poses: Poses,
+    mut travelers: Query<(Entity, &mut Trail, Has<Teleported>, Option<&Eyes>), With<Traveler>>,
+    carriers: Query<(), With<Traveler>>,
+    portals: Query<(Entity, Ref<Portal>, Option<&LeadsTo>)>,
+    time: Res<Time<Virtual>>,
+) {
+    let sites = portals.iter().map(|(portal, shape, link)| (portal, shape, link, poses.settled(portal).affine()));
+    swept.0.update(sites, Some(time.elapsed()));
+
+    for (entity, mut trail, teleported, eyes) in &mut travelers {
+        if teleported {
+            *trail = default();
+            poses.stop_easing(entity);
+            commands.entity(entity).try_remove::<Teleported>();
+        }
+        if poses.ancestors(entity).any(|ancestor| carriers.contains(ancestor)) {
+            *trail = default();
+            continue;
+        }
+        let end = poses.settled(entity).translation();
+        let Some(mapping) = trail.extend(entity, end, swept.0.network(), &mut commands) else {
+            continue;
+        };
+        poses.map(entity, &mapping);
+        for eye in eyes.into_iter().flat_map(|eyes| eyes.iter()) {
+            if eye != entity && !poses.ancestors(eye).any(|ancestor| ancestor == entity) {
+                poses.map(eye, &mapping);
+            }
+        }
+    }
+}
+
+impl Trail {
+    /// Sweeps to `end` and announces each crossing. Returns their mapping, if there were any.
+    fn extend(
+        &mut self,
+        entity: Entity,
+        end: Vec3,
+        network: &Network<Entity>,
+        commands: &mut Commands,
+    ) -> Option<Mapping> {
+        let mut walk = network.walk(self.position.unwrap_or(end), end);
+        let earlier = self.entries.len();
+        for passage in walk.by_ref().map(|hop| hop.passage) {
+            let (entry, exit, mapping) = (passage.entry, passage.exit, passage.mapping());
+            commands.trigger(Crossed { entity, entry, exit, mapping });
+            self.entries.push(entry);
+        }
+        self.position = Some(walk.end());
+        (self.entries.len() > earlier).then(|| walk.mapping().moving(end, walk.end()))
+    }
+}

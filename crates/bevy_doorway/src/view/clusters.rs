@@ -1,0 +1,33 @@
+use std::any::TypeId;
+
+use bevy::{
+    camera::{
+        primitives::{Aabb, Sphere},
+        visibility::VisibleEntities,
+    },
+    light::cluster::{ClusterVisibilityClass, Clusters},
+    prelude::*,
+};
+
+use crate::portal::Portals;
+
+/// Bevy sizes a camera's light clusters by the lights that it saw some frames ago. A camera that
+/// has crossed a portal, or that draws another view now, would lose its distant lights until then.
+pub(super) fn reach_farthest_light(
+    portals: Res<Portals>,
+    mut cameras: Query<(&GlobalTransform, &VisibleEntities, &mut Clusters)>,
+    lights: Query<(&GlobalTransform, AnyOf<(&Sphere, &Aabb)>)>,
+) {
+    if portals.passages().is_empty() {
+        return;
+    }
+    for (camera, visible, mut clusters) in &mut cameras {
+        let (position, forward) = (camera.translation(), camera.forward());
+        let visible = lights.iter_many(visible.get(TypeId::of::<ClusterVisibilityClass>()));
+        let depths = visible.map(|(light, (sphere, aabb))| {
+            let of_box = aabb.map_or(0.0, |aabb| light.radius_vec3a(aabb.half_extents));
+            forward.dot(light.translation() - position) + sphere.map_or(of_box, |sphere| sphere.radius)
+        });
+        clusters.last_frame_farthest_z = Some(depths.fold(0.0, f32::max) / camera.scale().z.abs());
+    }
+}

@@ -1,0 +1,83 @@
+//! Makes a pool camera draw like its root, so that both use the same pipelines.
+
+use bevy::{
+    camera::{
+        CameraMainTextureUsages, CameraOutputMode, CompositingSpace, Exposure, Hdr, RenderTarget,
+        primitives::Frustum, visibility::RenderLayers,
+    },
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    light::{ShadowFilteringMethod, Skybox, cluster::ClusterConfig},
+    math::primitives::{HalfSpace, ViewFrustum},
+    pbr::ScreenSpaceTransmission,
+    prelude::*,
+    render::{camera::MipBias, view::ColorGrading},
+};
+use doorway_core::View;
+
+/// The components that a pool camera takes from its root unchanged.
+const COPIED: &[fn(&mut World, Entity, Entity)] = &[
+    copy::<AmbientLight>,
+    copy::<Camera3d>,
+    copy::<CameraMainTextureUsages>,
+    copy::<ClusterConfig>,
+    copy::<ColorGrading>,
+    copy::<CompositingSpace>,
+    copy::<DebandDither>,
+    copy::<DistanceFog>,
+    copy::<EnvironmentMapLight>,
+    copy::<Exposure>,
+    copy::<Hdr>,
+    copy::<MipBias>,
+    copy::<Msaa>,
+    copy::<Projection>,
+    copy::<RenderLayers>,
+    copy::<RenderTarget>,
+    copy::<ScreenSpaceTransmission>,
+    copy::<ShadowFilteringMethod>,
+    copy::<Skybox>,
+    copy::<Tonemapping>,
+];
+
+fn copy<C: Component + Clone>(world: &mut World, root: Entity, camera: Entity) {
+    match world.get::<C>(root).cloned() {
+        Some(component) => _ = world.entity_mut(camera).insert(component),
+        None if world.entity(camera).contains::<C>() => _ = world.entity_mut(camera).remove::<C>(),
+        None => {}
+    }
+}
+
+/// Bevy has updated cameras and frusta by now, so what it would compute is written directly.
+pub(super) fn follow_root(world: &mut World, camera: Entity, root: Entity, view: &View<Entity>, order: isize) {
+    COPIED.iter().for_each(|copy| copy(world, root, camera));
+
+    let mut settings = world.get::<Camera>(root).cloned().unwrap_or_default();
+    settings.order = order;
+    settings.output_mode = CameraOutputMode::Skip;
+    settings.computed.clip_from_view = view.clip_from_view;
+
+    let mut half_spaces = [HalfSpace::new(Vec3::X.extend(f32::INFINITY)); 6];
+    half_spaces[..ViewFrustum::FAR_PLANE_IDX].copy_from_slice(&view.frustum.map(HalfSpace::new));
+    let frustum = Frustum(ViewFrustum { half_spaces });
+
+    let mut camera = world.entity_mut(camera);
+    camera.insert((settings, frustum, GlobalTransform::from(view.world_from_view)));
+
+    let scale = view.mapping.scale();
+    if let Some(mut fog) = camera.get_mut::<DistanceFog>() {
+        stretch_fog(&mut fog.falloff, scale);
+    }
+    if let Some(Projection::Orthographic(projection)) = camera.get_mut().as_deref_mut() {
+        projection.area = Rect::from_corners(projection.area.min * scale, projection.area.max * scale);
+    }
+}
+
+/// Fog is as thick as the distance looks, whatever the scale beyond the portal.
+fn stretch_fog(falloff: &mut FogFalloff, scale: f32) {
+    match falloff {
+        FogFalloff::Linear { start, end } => (*start, *end) = (*start * scale, *end * scale),
+        FogFalloff::Exponential { density } | FogFalloff::ExponentialSquared { density } => *density /= scale,
+        FogFalloff::Atmospheric { extinction, inscattering } => {
+            (*extinction, *inscattering) = (*extinction / scale, *inscattering / scale);
+        }
+    }
+}

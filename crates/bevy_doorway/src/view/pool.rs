@@ -1,0 +1,105 @@
+//! Lends a Bevy camera to each view, so that Bevy culls, lights and batches for it.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use bevy::{
+    ecs::entity_disabling::Disabled, platform::hash::FixedHasher, prelude::*,
+    render::view::NoIndirectDrawing,
+};
+
+use super::{PortalViews, follow::follow_root};
+
+/// A camera that has had no view for this many frames is despawned.
+const MAX_IDLE_FRAMES: u32 = 120;
+
+/// Marks the cameras that draw portal views.
+///
+/// They are [`Disabled`], and so hidden from queries, from [`First`] until
+/// [`DoorwaySystems::Views`](crate::DoorwaySystems::Views). Later systems can filter on this.
+#[derive(Component, Debug)]
+pub struct PortalViewCamera;
+
+#[derive(Resource, Default)]
+pub(super) struct Pool(Vec<Slot>);
+
+struct Slot {
+    camera: Entity,
+    /// A view keeps its camera from frame to frame, and with it Bevy's sorted and batched meshes.
+    path: PathKey,
+    idle_frames: u32,
+}
+
+/// Stands for a root camera and a chain of portals.
+#[derive(Clone, Copy, PartialEq)]
+struct PathKey(u64);
+
+pub(super) fn hide_cameras(mut commands: Commands, cameras: Query<Entity, With<PortalViewCamera>>) {
+    for camera in &cameras {
+        commands.entity(camera).try_insert(Disabled);
+    }
+}
+
+pub(super) fn assign_cameras(
+    world: &mut World,
+    roots: &mut QueryState<(Entity, &mut PortalViews), Without<PortalViewCamera>>,
+) {
+    world.resource_scope(|world, mut pool: Mut<Pool>| {
+        pool.0.retain(|slot| world.get_entity(slot.camera).is_ok());
+        pool.0.iter_mut().for_each(|slot| slot.idle_frames += 1);
+
+        let mut wanted = Vec::new();
+        for (root, mut views) in roots.iter_mut(world) {
+            views.cameras.clear();
+            for (index, view) in views.tree.views.iter().enumerate() {
+                let mut hasher = FixedHasher.build_hasher();
+                root.hash(&mut hasher);
+                views.tree.path(&view.sighting).for_each(|step| step.entry.hash(&mut hasher));
+                let path = PathKey(hasher.finish());
+                let kept = pool.claim(path, |slot| slot.path == path);
+                wanted.push((root, views.tree.clone(), index, path, kept));
+            }
+        }
+
+        for (order, (root, tree, index, path, kept)) in (isize::MIN..).zip(wanted) {
+            let camera = kept.or_else(|| pool.claim(path, |_| true)).unwrap_or_else(|| pool.grow(path, world));
+            world.entity_mut(camera).remove::<Disabled>();
+            follow_root(world, camera, root, &tree.views[index], order);
+            if let Some(mut views) = world.get_mut::<PortalViews>(root) {
+                views.cameras.push(camera);
+            }
+        }
+        pool.retire_idle(world);
+    });
+}
+
+impl Pool {
+    fn claim(&mut self, path: PathKey, suits: impl Fn(&Slot) -> bool) -> Option<Entity> {
+        let slot = self.0.iter_mut().find(|slot| slot.idle_frames > 0 && suits(slot))?;
+        (slot.path, slot.idle_frames) = (path, 0);
+        Some(slot.camera)
+    }
+
+    fn grow(&mut self, path: PathKey, world: &mut World) -> Entity {
+        // Building indirect draws costs more than it saves in a view's narrow frustum.
+        let parts = (PortalViewCamera, Name::new("Portal view"), Camera3d::default(), NoIndirectDrawing);
+        let camera = world.spawn(parts).id();
+        self.0.push(Slot { camera, path, idle_frames: 0 });
+        camera
+    }
+
+    /// The render world only notices that a camera is inactive or gone while it is enabled.
+    fn retire_idle(&mut self, world: &mut World) {
+        for slot in &self.0 {
+            let mut camera = world.entity_mut(slot.camera);
+            if slot.idle_frames == 1 {
+                if let Some(mut camera) = camera.remove::<Disabled>().get_mut::<Camera>() {
+                    camera.is_active = false;
+                }
+            } else if slot.idle_frames > MAX_IDLE_FRAMES {
+                camera.remove::<Disabled>();
+                camera.despawn();
+            }
+        }
+        self.0.retain(|slot| slot.idle_frames <= MAX_IDLE_FRAMES);
+    }
+}

@@ -1,0 +1,7 @@
+//! Tests through the public API. Those in `pictures` need a graphics adapter; lavapipe will do.
+
+mod crossing;
+mod levels;
+mod pictures;
+mod portals;
+mod support;

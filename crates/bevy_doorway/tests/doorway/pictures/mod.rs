@@ -1,0 +1,5 @@
+mod budget;
+mod crossing;
+mod features;
+mod geometry;
+mod lifecycle;

@@ -1,0 +1,26 @@
+//! The geometry of seamless portals, free of any engine.
+//!
+//! An [`Aperture`] placed in the world is an [`Opening`]. An entry opening that leads to an exit
+//! opening is a [`Passage`], and its [`Mapping`] carries things from one to the other. All the
+//! passages of a world form a [`Network`], which answers two questions:
+//!
+//! - [`Network::walk`]: where does this segment go?
+//! - [`ViewTree::grow`]: what does this camera see?
+//!
+//! Callers use `f32`. The work is done in `f64`, so that long chains of portals do not drift.
+
+mod aperture;
+mod mapping;
+mod network;
+mod opening;
+mod outline;
+mod view;
+mod walk;
+
+pub use aperture::{Aperture, ShapeError};
+pub use mapping::Mapping;
+pub use network::{Network, Passage};
+pub use opening::{DegenerateTransform, Opening};
+pub use outline::Outline;
+pub use view::{Budget, Region, ScreenPlane, Sighting, View, ViewTree, Viewpoint};
+pub use walk::{Hop, Walk};

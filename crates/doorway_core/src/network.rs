@@ -1,0 +1,100 @@
+use glam::{DQuat, Vec3};
+
+use crate::{Mapping, Opening, Walk};
+
+/// One way through a pair of portals. `K` names a portal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Passage<K> {
+    /// The portal that is entered from its front.
+    pub entry: K,
+    /// The portal that is left by its front.
+    pub exit: K,
+    entry_opening: Opening,
+    exit_opening: Opening,
+    mapping: Mapping,
+}
+
+impl<K: Copy> Passage<K> {
+    /// Joins two openings centre to centre and up to up. Exit height over entry height is the scale.
+    pub fn new((entry, from): (K, Opening), (exit, to): (K, Opening)) -> Self {
+        let half_turn = DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+        let rotation = to.rotation * half_turn * from.rotation.inverse();
+        let mapping = Mapping::about(from.centre, to.centre, rotation, scale_between(&from, &to));
+        Self { entry, exit, entry_opening: from, exit_opening: to, mapping }
+    }
+
+    /// The way back, whether or not the exit really leads there.
+    #[must_use]
+    pub fn reversed(&self) -> Self {
+        Self::new((self.exit, self.exit_opening.clone()), (self.entry, self.entry_opening.clone()))
+    }
+
+    /// Where the entry is.
+    pub fn entry_opening(&self) -> &Opening {
+        &self.entry_opening
+    }
+
+    /// Where the exit is.
+    pub fn exit_opening(&self) -> &Opening {
+        &self.exit_opening
+    }
+
+    /// Takes what lies behind the entry to what lies in front of the exit.
+    pub fn mapping(&self) -> Mapping {
+        self.mapping
+    }
+
+    /// The point that stands in front of the exit as `point` stands in front of the entry: the two
+    /// face each other across the doorway like an object and its image in a mirror.
+    pub fn mirrored_point(&self, point: Vec3) -> Vec3 {
+        let (entry, point) = (&self.entry_opening, point.as_dvec3());
+        let behind = point - 2.0 * entry.exact_distance(point) * entry.exact_normal();
+        self.mapping.exact_point(behind).as_vec3()
+    }
+}
+
+/// Heights that differ by rounding alone give exactly 1, or travelers would slowly change size.
+fn scale_between(entry: &Opening, exit: &Opening) -> f64 {
+    const SAME_HEIGHT: f64 = 1e-5;
+    let scale = exit.size.y / entry.size.y;
+    if (scale - 1.0).abs() < SAME_HEIGHT { 1.0 } else { scale }
+}
+
+/// All the open passages of a world.
+#[derive(Clone, Debug)]
+pub struct Network<K> {
+    /// Sorted by entry.
+    passages: Vec<Passage<K>>,
+}
+
+impl<K> Default for Network<K> {
+    fn default() -> Self {
+        Self { passages: Vec::new() }
+    }
+}
+
+impl<K: Copy + Ord> FromIterator<Passage<K>> for Network<K> {
+    fn from_iter<I: IntoIterator<Item = Passage<K>>>(passages: I) -> Self {
+        let mut passages = Vec::from_iter(passages);
+        passages.sort_by_cached_key(|passage| passage.entry);
+        Self { passages }
+    }
+}
+
+impl<K: Copy + Ord> Network<K> {
+    /// Every passage, ordered by entry.
+    pub fn passages(&self) -> &[Passage<K>] {
+        &self.passages
+    }
+
+    /// The passage that starts at `entry`, if that portal is open.
+    pub fn get(&self, entry: K) -> Option<&Passage<K>> {
+        let found = self.passages.binary_search_by_key(&entry, |passage| passage.entry);
+        found.ok().map(|index| &self.passages[index])
+    }
+
+    /// Follows the straight segment from `start` to `end` through every portal in its way.
+    pub fn walk(&self, start: Vec3, end: Vec3) -> Walk<'_, K> {
+        Walk::new(self, start, end)
+    }
+}

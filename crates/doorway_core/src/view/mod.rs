@@ -1,0 +1,180 @@
+//! Plans what a camera sees through portals.
+
+mod lens;
+mod region;
+mod sighting;
+
+use std::{cmp::Ordering, collections::BinaryHeap};
+
+use glam::{Affine3A, Mat4, Vec4};
+pub use lens::Viewpoint;
+use lens::{DepthRange, Lens};
+pub use region::{Region, ScreenPlane};
+use sighting::Lookout;
+pub use sighting::Sighting;
+
+use crate::{Mapping, Network};
+
+/// A portal that covers this share of the screen is not small, however few pixels the screen has.
+const MAX_SKIPPED_SHARE: f32 = 0.01;
+
+/// Limits on a [`ViewTree`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Budget {
+    /// The most portals looked through in a row.
+    pub depth: usize,
+    /// The most views.
+    pub views: usize,
+    /// The fewest pixels that a view covers.
+    pub min_pixels: f32,
+}
+
+/// The world as seen through one chain of portals.
+#[derive(Clone, Debug)]
+pub struct View<K> {
+    /// The last portal of the chain, on screen.
+    pub sighting: Sighting<K>,
+    /// How many portals the chain has.
+    pub depth: usize,
+    /// The mapping of the whole chain.
+    pub mapping: Mapping,
+    /// The pose of the camera that draws this view. It has no scale.
+    pub world_from_view: Affine3A,
+    /// That camera's ordinary projection.
+    pub clip_from_view: Mat4,
+    /// The projection to draw with, whose near plane cuts away what is behind the exit.
+    pub oblique_clip_from_view: Mat4,
+    /// World-space planes round all that the view can see: four sides, then the near plane. Their
+    /// unit normals point inwards.
+    pub frustum: [Vec4; 5],
+    /// The parts of the region that belong to other, nearer views.
+    pub covers: Vec<Region>,
+}
+
+/// The views of one camera.
+#[derive(Clone, Debug)]
+pub struct ViewTree<K> {
+    /// The views, largest first. A parent always comes before its children.
+    pub views: Vec<View<K>>,
+    /// The portals on screen for which the budget had no view.
+    pub leftovers: Vec<Sighting<K>>,
+}
+
+impl<K> Default for ViewTree<K> {
+    fn default() -> Self {
+        Self { views: Vec::new(), leftovers: Vec::new() }
+    }
+}
+
+impl<K: Copy + Ord> ViewTree<K> {
+    /// Grows the tree largest view first, through the portals for which `is_visible` holds.
+    pub fn grow(
+        network: &Network<K>,
+        viewpoint: &Viewpoint,
+        budget: &Budget,
+        is_visible: impl Fn(K) -> bool,
+    ) -> Self {
+        let look = |queue: &mut BinaryHeap<Candidate<K>>, lookout: Lookout<K>| {
+            let sightings = network.passages().iter().flat_map(|passage| lookout.sight(passage));
+            queue.extend(sightings.filter(|sighting| is_visible(sighting.entry)).map(|sighting| {
+                Candidate { pixels: sighting.region.pixels(viewpoint.size), sighting }
+            }));
+        };
+
+        let (mut tree, mut queue) = (Self::default(), BinaryHeap::new());
+ let min_pixels = budget.min_pixels.min(MAX_SKIPPED_SHARE * viewpoint.size.element_product());
+        let lens = &Lens::new(viewpoint, &Mapping::IDENTITY);
+        let range = DepthRange::PLAIN;
+        let frustum = lens.frustum(&Region::screen(), range.front);
+        look(&mut queue, Lookout { index: None, lens, range, frustum, through: None, viewpoint });
+
+        while let Some(Candidate { pixels, sighting }) = queue.pop() {
+            if tree.is_hidden(&sighting) {
+                continue;
+            }
+            let parent = sighting.parent.map(|parent| &tree.views[parent]);
+            let depth = parent.map_or(0, |parent| parent.depth) + 1;
+            if depth > budget.depth
+                || tree.views.len() >= budget.views
+                || pixels < f64::from(min_pixels)
+            {
+                tree.leftovers.push(sighting);
+                continue;
+            }
+
+            let mapping = parent.map_or(Mapping::IDENTITY, |p| p.mapping).then(&sighting.mapping);
+            let lens = &Lens::new(viewpoint, &mapping);
+            let range = match sighting.inside_near_plane {
+                true => DepthRange::PLAIN,
+                false => DepthRange::new(sighting.depth, &sighting.region),
+            };
+            let frustum = lens.frustum(&sighting.region, range.front);
+            let (index, through) = (Some(tree.views.len()), Some(&sighting));
+            look(&mut queue, Lookout { index, lens, range, frustum, through, viewpoint });
+
+            let (world_from_view, clip_from_view) = lens.unscaled();
+            tree.views.push(View {
+                sighting,
+                depth,
+                mapping,
+                world_from_view: world_from_view.as_affine3a(),
+                clip_from_view: clip_from_view.as_mat4(),
+                oblique_clip_from_view: range.apply(clip_from_view),
+                frustum: frustum.map(|plane| plane.as_vec4()),
+                covers: Vec::new(),
+            });
+        }
+
+        for index in 0..tree.views.len() {
+            tree.views[index].covers = tree.covers(&tree.views[index].sighting).collect();
+        }
+        tree
+    }
+
+    /// A sighting, then those that it is seen through, outwards to the root.
+    pub fn path<'a>(&'a self, sighting: &'a Sighting<K>) -> impl Iterator<Item = &'a Sighting<K>> {
+        std::iter::successors(Some(sighting), |step| Some(&self.views[step.parent?].sighting))
+    }
+
+    /// Where a sibling of the sighting, or of one of its ancestors, stands in front.
+    fn covers<'a>(&'a self, sighting: &'a Sighting<K>) -> impl Iterator<Item = Region> {
+        self.path(sighting).flat_map(move |step| {
+            let others = self.views.iter().map(|view| &view.sighting);
+            others
+                .filter(move |other| other.parent == step.parent && other.entry != step.entry)
+                .filter(|other| other.region.bounds_overlap(&sighting.region))
+                .filter_map(|other| other.region.clone().clipped(other.depth.minus(step.depth)))
+        })
+    }
+
+    fn is_hidden(&self, sighting: &Sighting<K>) -> bool {
+        let corners = sighting.region.corners();
+        self.covers(sighting).any(|cover| corners.iter().all(|&corner| cover.contains(corner)))
+    }
+}
+
+/// A sighting that waits for a view, ordered by its size.
+struct Candidate<K> {
+    pixels: f64,
+    sighting: Sighting<K>,
+}
+
+impl<K> Ord for Candidate<K> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.pixels.total_cmp(&other.pixels)
+    }
+}
+
+impl<K> PartialOrd for Candidate<K> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<K> PartialEq for Candidate<K> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl<K> Eq for Candidate<K> {}
