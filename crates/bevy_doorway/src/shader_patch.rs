@@ -18,10 +18,14 @@ pub(crate) fn patch_shaders(
     move |mut events, mut shaders| {
         for event in events.read() {
             let AssetEvent::Added { id } = *event else { continue };
-            let Some(Shader { path, source: Source::Wgsl(source), .. }) = shaders.get_mut_untracked(id) else {
+            let Some(Shader { path, source: Source::Wgsl(source), .. }) =
+                shaders.get_mut_untracked(id)
+            else {
                 continue;
             };
-            for patch in patches.iter().filter(|patch| path.replace('\\', "/").ends_with(patch.file)) {
+            for patch in
+                patches.iter().filter(|patch| path.replace('\\', "/").ends_with(patch.file))
+            {
                 if !source.contains(patch.find) {
                     error!("{path} is not as Doorway expects, so portals may look wrong");
                 }

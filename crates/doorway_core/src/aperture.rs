@@ -46,7 +46,10 @@ impl Aperture {
 
     /// A rectangle of the given full size, centred on the origin.
     pub fn rectangle(size: Vec2) -> Result<Self, ShapeError> {
-        Self::stretched(size, [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)])
+        Self::stretched(
+            size,
+            [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)],
+        )
     }
 
     /// An ellipse of the given full size, centred on the origin.

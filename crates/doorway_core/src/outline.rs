@@ -35,7 +35,8 @@ impl Outline {
         };
         let largest = faces().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         let facing = largest.and_then(DVec3::try_normalize).ok_or(ShapeError::NoArea)?;
-        let normal = faces().map(|face| face * face.dot(facing).signum()).sum::<DVec3>().normalize();
+        let normal =
+            faces().map(|face| face * face.dot(facing).signum()).sum::<DVec3>().normalize();
 
         let origin = points().sum::<DVec3>() / (3 * triangles.len()) as f64;
         let reach = points().map(|point| point.distance(origin)).fold(0.0, f64::max);
@@ -49,7 +50,8 @@ impl Outline {
 
         let up = up_in_plane(normal, world_from_mesh.as_daffine3().matrix3);
         let plane = DMat3::from_cols(up.cross(normal), up, normal);
-        let flat = points().map(|point| (plane.transpose() * (point - origin)).truncate().as_vec2());
+        let flat =
+            points().map(|point| (plane.transpose() * (point - origin)).truncate().as_vec2());
         let aperture = Aperture::around(flat.collect())?;
         aperture.check_filled_by(area)?;
         Ok(Self {
@@ -62,7 +64,8 @@ impl Outline {
 
 /// The unit vector in the mesh's plane that becomes up in the world.
 fn up_in_plane(normal: DVec3, world_from_mesh: DMat3) -> DVec3 {
-    let axis = if normal.cross(DVec3::Y).length() < PARALLEL_SINE { DVec3::NEG_Z } else { DVec3::Y };
+    let axis =
+        if normal.cross(DVec3::Y).length() < PARALLEL_SINE { DVec3::NEG_Z } else { DVec3::Y };
     let mesh_from_world = world_from_mesh.inverse();
     let world_normal = mesh_from_world.transpose() * normal;
     let laid = mesh_from_world * (world_from_mesh * axis).reject_from(world_normal);

@@ -20,7 +20,8 @@ use image::RgbImage;
 
 /// Bevy's default plugins without windows or devices. Each update draws its own frame, in full.
 pub fn plugins() -> PluginGroupBuilder {
-    let no_window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
+    let no_window =
+        WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
     DefaultPlugins
         .set(no_window)
         .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() })
@@ -97,8 +98,12 @@ impl Offscreen for App {
         let (mut quiet, mut known) = (0, 0);
         for _ in 0..MAX_FRAMES {
             self.frame();
-            let cache = self.get_sub_app(RenderApp).and_then(|app| app.world().get_resource::<PipelineCache>());
-            let (all, waiting) = cache.map_or((0, 0), |cache| (cache.pipelines().count(), cache.waiting_pipelines().count()));
+            let cache = self
+                .get_sub_app(RenderApp)
+                .and_then(|app| app.world().get_resource::<PipelineCache>());
+            let (all, waiting) = cache.map_or((0, 0), |cache| {
+                (cache.pipelines().count(), cache.waiting_pipelines().count())
+            });
             quiet = if waiting == 0 && all == known { quiet + 1 } else { 0 };
             known = all;
             if quiet == QUIET_FRAMES {

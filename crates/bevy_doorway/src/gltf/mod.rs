@@ -20,7 +20,7 @@ use bevy::{
     prelude::*,
     world_serialization::{WorldInstanceReady, WorldInstanceSpawner},
 };
-use mesh::NodeMeshes;
+pub use mesh::NodeMeshes;
 pub use properties::{Properties, PropertyError};
 
 use crate::portal::{LeadsTo, Portal, PortalFault};
@@ -56,7 +56,8 @@ fn resolve_portals(
     nodes: Query<(Entity, &Name, Option<&GltfExtras>), Without<Mesh3d>>,
     meshes: NodeMeshes,
 ) {
-    let mut instance: Vec<_> = nodes.iter_many(spawner.iter_instance_entities(ready.instance_id)).collect();
+    let mut instance: Vec<_> =
+        nodes.iter_many(spawner.iter_instance_entities(ready.instance_id)).collect();
     instance.sort_by_key(|(node, ..)| node.index());
     let mut by_name = HashMap::<_, Vec<_>>::new();
     for &(node, name, _) in &instance {
@@ -103,18 +104,28 @@ fn read_link(
     let mut with_mesh = named.iter().filter(|&&node| meshes.has_mesh(node));
     match (with_mesh.next(), with_mesh.next()) {
         (Some(&exit), None) => Ok(Some(Link { exit, one_way })),
-        (Some(_), Some(_)) => Err(format!("its exit {name:?} is ambiguous: several nodes have that name")),
-        (None, _) if named.is_empty() => Err(format!("its exit {name:?} is not a node of the scene")),
+        (Some(_), Some(_)) => {
+            Err(format!("its exit {name:?} is ambiguous: several nodes have that name"))
+        }
+        (None, _) if named.is_empty() => {
+            Err(format!("its exit {name:?} is not a node of the scene"))
+        }
         (None, _) => Err(format!("its exit {name:?} has no mesh")),
     }
 }
 
-fn spawn_portal(node: Entity, name: Name, meshes: &NodeMeshes, commands: &mut Commands) -> Option<Entity> {
+fn spawn_portal(
+    node: Entity,
+    name: Name,
+    meshes: &NodeMeshes,
+    commands: &mut Commands,
+) -> Option<Entity> {
     match meshes.outline(node) {
         Ok(outline) => {
             meshes.primitives(node).for_each(|primitive| commands.entity(primitive).despawn());
             let portal = Portal::polygon(outline.aperture.corners().iter().copied());
-            let pose = Transform::from_translation(outline.translation).with_rotation(outline.rotation);
+            let pose =
+                Transform::from_translation(outline.translation).with_rotation(outline.rotation);
             Some(commands.spawn((portal, pose, name, ChildOf(node))).id())
         }
         Err(fault) => {

@@ -38,14 +38,23 @@ impl Properties {
 
     /// A finite number.
     pub fn number(&self, key: &str) -> Result<Option<f32>, PropertyError> {
-        self.read(key, "a number such as 3.5", |text| text.parse().ok().filter(|n: &f32| n.is_finite()))
+        self.read(key, "a number such as 3.5", |text| {
+            text.parse().ok().filter(|n: &f32| n.is_finite())
+        })
     }
 
     /// One of some words, in any case.
-    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, PropertyError> {
+    pub fn choice<T: Copy>(
+        &self,
+        key: &str,
+        choices: &[(&str, T)],
+    ) -> Result<Option<T>, PropertyError> {
         let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
         self.read(key, &format!("one of {}", words.join(", ")), |text| {
-            choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|&(_, choice)| choice)
+            choices
+                .iter()
+                .find(|(word, _)| word.eq_ignore_ascii_case(text))
+                .map(|&(_, choice)| choice)
         })
     }
 
@@ -65,7 +74,8 @@ impl Properties {
             // Blender exports a property that points at an object as `{"name": …, "type": …}`.
             _ => value.get("name").and_then(Value::as_str).and_then(|name| parse(name.trim())),
         };
-        let error = || PropertyError { key: key.into(), value: value.clone(), expected: expected.into() };
+        let error =
+            || PropertyError { key: key.into(), value: value.clone(), expected: expected.into() };
         parsed.map(Some).ok_or_else(error)
     }
 }

@@ -57,7 +57,8 @@ fn survey_portals(
     mut portals: ResMut<Portals>,
     sites: Query<(Entity, Ref<Portal>, Option<&LeadsTo>, &GlobalTransform)>,
 ) {
-    let sites = sites.iter().map(|(entity, shape, link, pose)| (entity, shape, link, pose.affine()));
+    let sites =
+        sites.iter().map(|(entity, shape, link, pose)| (entity, shape, link, pose.affine()));
     if portals.bypass_change_detection().0.update(sites, None) {
         portals.set_changed();
     }

@@ -47,12 +47,17 @@ impl Survey {
             let exit = link.map(|link| link.0);
             let old = self.sites.get_mut(&entity);
             match old {
-                Some(old) if !shape.is_changed() && !old.swept && (old.pose, old.exit) == (pose, exit) => {
+                Some(old)
+                    if !shape.is_changed()
+                        && !old.swept
+                        && (old.pose, old.exit) == (pose, exit) =>
+                {
                     old.round = self.round;
                 }
                 old => {
                     let unchanged = old.as_ref().filter(|_| !shape.is_changed());
-                    let aperture = unchanged.map_or_else(|| shape.aperture(), |old| old.aperture.clone());
+                    let aperture =
+                        unchanged.map_or_else(|| shape.aperture(), |old| old.aperture.clone());
                     let mut site = Site::new(aperture, pose, exit, self.round);
                     if let (Some(old), Some(now)) = (old, now) {
                         site.sweep_from(old, now);
@@ -87,7 +92,12 @@ impl Survey {
 }
 
 impl Site {
-    fn new(aperture: Result<Aperture, ShapeError>, pose: Affine3A, exit: Option<Entity>, round: u32) -> Self {
+    fn new(
+        aperture: Result<Aperture, ShapeError>,
+        pose: Affine3A,
+        exit: Option<Entity>,
+        round: u32,
+    ) -> Self {
         let place = || Ok(Opening::new(aperture.clone()?, pose)?);
         Self { opening: place(), aperture, pose, exit, swept: false, last_moved: None, round }
     }

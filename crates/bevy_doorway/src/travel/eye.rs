@@ -47,7 +47,9 @@ pub(super) fn place_eyes(
         let named = eye_of.map_or(eye, |eye_of| eye_of.0);
         let lineage = std::iter::once(named).chain(parents.iter_ancestors(named));
         let mut bodies = trails.iter_many(lineage);
-        let Some((body, trail, pivot)) = bodies.find_map(|(body, trail)| Some((body, trail, trail.position?))) else {
+        let Some((body, trail, pivot)) =
+            bodies.find_map(|(body, trail)| Some((body, trail, trail.position?)))
+        else {
             continue;
         };
         let Ok(position) = globals.get(eye).map(GlobalTransform::translation) else { continue };

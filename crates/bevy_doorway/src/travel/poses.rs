@@ -36,7 +36,10 @@ impl Poses<'_, '_> {
         let Ok(pose) = self.poses.get(entity) else { return GlobalTransform::IDENTITY };
         let shown = pose.transform;
         let local = Transform {
-            translation: pose.translation.and_then(|easing| easing.end).unwrap_or(shown.translation),
+            translation: pose
+                .translation
+                .and_then(|easing| easing.end)
+                .unwrap_or(shown.translation),
             rotation: pose.rotation.and_then(|easing| easing.end).unwrap_or(shown.rotation),
             scale: pose.scale.and_then(|easing| easing.end).unwrap_or(shown.scale),
         };

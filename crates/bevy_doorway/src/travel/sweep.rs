@@ -27,7 +27,9 @@ pub(super) fn sweep_travelers(
     portals: Query<(Entity, Ref<Portal>, Option<&LeadsTo>)>,
     time: Res<Time<Virtual>>,
 ) {
-    let sites = portals.iter().map(|(portal, shape, link)| (portal, shape, link, poses.settled(portal).affine()));
+    let sites = portals
+        .iter()
+        .map(|(portal, shape, link)| (portal, shape, link, poses.settled(portal).affine()));
     swept.0.update(sites, Some(time.elapsed()));
 
     for (entity, mut trail, teleported, eyes) in &mut travelers {

@@ -26,7 +26,8 @@ pub(super) fn reach_farthest_light(
         let visible = lights.iter_many(visible.get(TypeId::of::<ClusterVisibilityClass>()));
         let depths = visible.map(|(light, (sphere, aabb))| {
             let of_box = aabb.map_or(0.0, |aabb| light.radius_vec3a(aabb.half_extents));
-            forward.dot(light.translation() - position) + sphere.map_or(of_box, |sphere| sphere.radius)
+            forward.dot(light.translation() - position)
+                + sphere.map_or(of_box, |sphere| sphere.radius)
         });
         clusters.last_frame_farthest_z = Some(depths.fold(0.0, f32::max) / camera.scale().z.abs());
     }

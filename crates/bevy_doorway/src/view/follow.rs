@@ -47,7 +47,13 @@ fn copy<C: Component + Clone>(world: &mut World, root: Entity, camera: Entity) {
 }
 
 /// Bevy has updated cameras and frusta by now, so what it would compute is written directly.
-pub(super) fn follow_root(world: &mut World, camera: Entity, root: Entity, view: &View<Entity>, order: isize) {
+pub(super) fn follow_root(
+    world: &mut World,
+    camera: Entity,
+    root: Entity,
+    view: &View<Entity>,
+    order: isize,
+) {
     COPIED.iter().for_each(|copy| copy(world, root, camera));
 
     let mut settings = world.get::<Camera>(root).cloned().unwrap_or_default();
@@ -67,7 +73,8 @@ pub(super) fn follow_root(world: &mut World, camera: Entity, root: Entity, view:
         stretch_fog(&mut fog.falloff, scale);
     }
     if let Some(Projection::Orthographic(projection)) = camera.get_mut().as_deref_mut() {
-        projection.area = Rect::from_corners(projection.area.min * scale, projection.area.max * scale);
+        projection.area =
+            Rect::from_corners(projection.area.min * scale, projection.area.max * scale);
     }
 }
 
@@ -75,7 +82,9 @@ pub(super) fn follow_root(world: &mut World, camera: Entity, root: Entity, view:
 fn stretch_fog(falloff: &mut FogFalloff, scale: f32) {
     match falloff {
         FogFalloff::Linear { start, end } => (*start, *end) = (*start * scale, *end * scale),
-        FogFalloff::Exponential { density } | FogFalloff::ExponentialSquared { density } => *density /= scale,
+        FogFalloff::Exponential { density } | FogFalloff::ExponentialSquared { density } => {
+            *density /= scale
+        }
         FogFalloff::Atmospheric { extinction, inscattering } => {
             (*extinction, *inscattering) = (*extinction / scale, *inscattering / scale);
         }

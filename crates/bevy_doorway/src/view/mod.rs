@@ -44,7 +44,7 @@ impl Plugin for PortalViewPlugin {
                     DoorwaySystems::Views
                         .after(CameraUpdateSystems)
                         .after(VisibilitySystems::CalculateBounds)
-.after(VisibilitySystems::UpdateFrusta)
+                        .after(VisibilitySystems::UpdateFrusta)
                         .after(VisibilitySystems::VisibilityPropagate)
                         .before(VisibilitySystems::CheckVisibility)
                         .before(SimulationLightSystems::UpdateDirectionalLightCascades),
@@ -55,15 +55,18 @@ impl Plugin for PortalViewPlugin {
     fn finish(&self, app: &mut App) {
         let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
         render::build(render_app);
-        app.init_resource::<pool::Pool>().add_systems(First, pool::hide_cameras).add_systems(Last, patch_shaders(oblique::PATCHES)).add_systems(
-            PostUpdate,
-            (
-                (plan::plan_views, pool::assign_cameras).chain().in_set(DoorwaySystems::Views),
-                clusters::reach_farthest_light
-                    .after(VisibilitySystems::CheckVisibility)
-                    .before(SimulationLightSystems::AssignLightsToClusters),
-            ),
-        );
+        app.init_resource::<pool::Pool>()
+            .add_systems(First, pool::hide_cameras)
+            .add_systems(Last, patch_shaders(oblique::PATCHES))
+            .add_systems(
+                PostUpdate,
+                (
+                    (plan::plan_views, pool::assign_cameras).chain().in_set(DoorwaySystems::Views),
+                    clusters::reach_farthest_light
+                        .after(VisibilitySystems::CheckVisibility)
+                        .before(SimulationLightSystems::AssignLightsToClusters),
+                ),
+            );
     }
 }
 

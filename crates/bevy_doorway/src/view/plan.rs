@@ -1,8 +1,11 @@
 use std::sync::Arc;
 
 use bevy::{
-    camera::{primitives::Aabb, visibility::RenderLayers}, core_pipeline::Core3d, ecs::schedule::ScheduleLabel,
-    prelude::*, render::camera::CameraRenderGraph,
+    camera::{primitives::Aabb, visibility::RenderLayers},
+    core_pipeline::Core3d,
+    ecs::schedule::ScheduleLabel,
+    prelude::*,
+    render::camera::CameraRenderGraph,
 };
 use doorway_core::{ViewTree, Viewpoint};
 
@@ -43,7 +46,14 @@ pub(super) fn plan_views(
     new_meshes: Query<(&Aabb, &GlobalTransform), Changed<Aabb>>,
     mut mesh_reach: Local<f32>,
     mut cameras: Query<
-        (&Camera, &CameraRenderGraph, &GlobalTransform, Option<&RenderLayers>, Has<NoPortalViews>, &mut PortalViews),
+        (
+            &Camera,
+            &CameraRenderGraph,
+            &GlobalTransform,
+            Option<&RenderLayers>,
+            Has<NoPortalViews>,
+            &mut PortalViews,
+        ),
         Without<PortalViewCamera>,
     >,
 ) {
@@ -60,10 +70,16 @@ pub(super) fn plan_views(
             }
             continue;
         }
-        let viewpoint = Viewpoint { world_from_view: transform.affine(), clip_from_view: camera.clip_from_view(), size, mesh_reach: *mesh_reach };
+        let viewpoint = Viewpoint {
+            world_from_view: transform.affine(),
+            clip_from_view: camera.clip_from_view(),
+            size,
+            mesh_reach: *mesh_reach,
+        };
         let is_visible = |portal| {
             looks.get(portal).is_ok_and(|(visibility, own_layers)| {
-                visibility.get() && own_layers.unwrap_or_default().intersects(layers.unwrap_or_default())
+                visibility.get()
+                    && own_layers.unwrap_or_default().intersects(layers.unwrap_or_default())
             })
         };
         views.tree = Arc::new(ViewTree::grow(&portals, &viewpoint, &quality.budget(), is_visible));

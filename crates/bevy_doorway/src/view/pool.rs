@@ -61,7 +61,9 @@ pub(super) fn assign_cameras(
         }
 
         for (order, (root, tree, index, path, kept)) in (isize::MIN..).zip(wanted) {
-            let camera = kept.or_else(|| pool.claim(path, |_| true)).unwrap_or_else(|| pool.grow(path, world));
+            let camera = kept
+                .or_else(|| pool.claim(path, |_| true))
+                .unwrap_or_else(|| pool.grow(path, world));
             world.entity_mut(camera).remove::<Disabled>();
             follow_root(world, camera, root, &tree.views[index], order);
             if let Some(mut views) = world.get_mut::<PortalViews>(root) {
@@ -81,7 +83,8 @@ impl Pool {
 
     fn grow(&mut self, path: PathKey, world: &mut World) -> Entity {
         // Building indirect draws costs more than it saves in a view's narrow frustum.
-        let parts = (PortalViewCamera, Name::new("Portal view"), Camera3d::default(), NoIndirectDrawing);
+        let parts =
+            (PortalViewCamera, Name::new("Portal view"), Camera3d::default(), NoIndirectDrawing);
         let camera = world.spawn(parts).id();
         self.0.push(Slot { camera, path, idle_frames: 0 });
         camera

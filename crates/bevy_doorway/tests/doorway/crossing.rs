@@ -58,7 +58,8 @@ fn traveler_crosses_whether_moved_in_update_or_fixed_update() {
     for schedule in [Update.intern(), FixedUpdate.intern()] {
         let mut app = app_moving_in(schedule);
         let ([entry, exit], room) = doorway(&mut app, 1);
-        let traveler = app.world_mut().spawn((Traveler, at_z(1.1), Velocity(Vec3::NEG_Z * 3.0))).id();
+        let traveler =
+            app.world_mut().spawn((Traveler, at_z(1.1), Velocity(Vec3::NEG_Z * 3.0))).id();
         run(&mut app, 64);
         assert_near(position(&app, traveler), room * (Vec3::NEG_Z * 1.9), 1e-3);
         let &[crossed] = crossings(&app) else { panic!("{:?}", crossings(&app)) };
@@ -71,7 +72,8 @@ fn traveler_crosses_whether_moved_in_update_or_fixed_update() {
 fn fast_traveler_crosses_many_portals_in_a_tick() {
     let mut app = app_moving_in(FixedUpdate);
     corridor(&mut app, 2.0);
-    let traveler = app.world_mut().spawn((Traveler, at_z(1.0), Velocity(Vec3::NEG_Z * 64.0 * 100.5))).id();
+    let traveler =
+        app.world_mut().spawn((Traveler, at_z(1.0), Velocity(Vec3::NEG_Z * 64.0 * 100.5))).id();
     run(&mut app, 1);
     assert_eq!(crossings(&app).len(), 50);
     assert_near(position(&app, traveler), Vec3::Z * 0.5, 1e-4);
@@ -86,7 +88,8 @@ fn creeping_and_stopping_on_the_plane_gives_one_crossing_or_none() {
         let traveler = app.world_mut().spawn((Traveler, pose * at_z(0.002))).id();
         let mut creep_to = |tenths_of_mm: i16| {
             // Steps are taken from the plane, or rounding would miss it.
-            let mapping = crossings(&app).last().map_or(Mapping::IDENTITY, |crossed| crossed.mapping);
+            let mapping =
+                crossings(&app).last().map_or(Mapping::IDENTITY, |crossed| crossed.mapping);
             let next = mapping.transform(pose * at_z(1e-4 * f32::from(tenths_of_mm)));
             app.world_mut().entity_mut(traveler).insert(next);
             app.update();
@@ -101,13 +104,17 @@ fn creeping_and_stopping_on_the_plane_gives_one_crossing_or_none() {
 fn only_the_pivot_counts() {
     let mut app = server(|_| {});
     doorway(&mut app, 2);
-    let traveler = app.world_mut().spawn((Traveler, at_z(1.0), children![(Traveler, at_z(-0.5))])).id();
+    let traveler =
+        app.world_mut().spawn((Traveler, at_z(1.0), children![(Traveler, at_z(-0.5))])).id();
     app.update();
     nudge(&mut app, traveler, Vec3::NEG_Z * 0.9);
     assert!(crossings(&app).is_empty());
     nudge(&mut app, traveler, Vec3::NEG_Z * 0.2);
     app.update();
-    assert_eq!(crossings(&app).iter().map(|crossed| crossed.entity).collect::<Vec<_>>(), [traveler]);
+    assert_eq!(
+        crossings(&app).iter().map(|crossed| crossed.entity).collect::<Vec<_>>(),
+        [traveler]
+    );
 }
 
 #[test]
@@ -116,7 +123,13 @@ fn teleported_traveler_does_not_cross() {
     doorway(&mut app, 3);
     let traveler = app.world_mut().spawn((Traveler, at_z(1.0), TransformInterpolation)).id();
     run(&mut app, 3);
-    app.add_systems(Update, (move |mut commands: Commands| _ = commands.entity(traveler).insert((at_z(-1.0), Teleported))).run_if(run_once));
+    app.add_systems(
+        Update,
+        (move |mut commands: Commands| {
+            _ = commands.entity(traveler).insert((at_z(-1.0), Teleported))
+        })
+            .run_if(run_once),
+    );
     run(&mut app, 3);
     assert!(crossings(&app).is_empty() && app.world().get::<Teleported>(traveler).is_none());
     assert_eq!(position(&app, traveler), Vec3::NEG_Z);
@@ -143,7 +156,10 @@ fn endless_fall_never_lands_or_drifts() {
     let floor = Transform::from_xyz(7.3, 0.0, -2.1).looking_to(Vec3::NEG_Y, Vec3::X);
     pair(app.world_mut(), floor, floor * turned_round(at_z(4.0)));
     let start = Vec3::new(7.8, 2.0, -2.4);
-    let traveler = app.world_mut().spawn((Traveler, Transform::from_translation(start), Velocity(Vec3::NEG_Y * 53.0))).id();
+    let traveler = app
+        .world_mut()
+        .spawn((Traveler, Transform::from_translation(start), Velocity(Vec3::NEG_Y * 53.0)))
+        .id();
     for _ in 0..10_000 {
         app.update();
         let position = position(&app, traveler);
@@ -199,16 +215,21 @@ fn eye_is_on_its_own_side_through_pairs_one_way_portals_and_cycles() {
 fn eased_eye_moves_smoothly_through_a_hundred_crossings_at_any_rates() {
     for (ticks, frames) in [(30.0, 180.0), (180.0, 30.0)] {
         let mut app = app_moving_in(FixedUpdate);
-        app.insert_resource(Time::<Fixed>::from_hz(ticks))
-            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / frames)));
+        app.insert_resource(Time::<Fixed>::from_hz(ticks)).insert_resource(
+            TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / frames)),
+        );
         // Two rooms 2 m long, each leading one way into the other.
         let rooms = [Transform::IDENTITY, arbitrary_pose(7, Vec3::X * 30.0)];
         for (from, to) in [(rooms[0], rooms[1]), (rooms[1], rooms[0])] {
             let [_, exit] = pair(app.world_mut(), from, to * turned_round(at_z(2.0)));
             app.world_mut().entity_mut(exit).remove::<LeadsTo>();
         }
-        let body = app.world_mut().spawn((Traveler, at_z(1.9), Velocity(Vec3::NEG_Z * 7.0), TransformInterpolation)).id();
-        let eye = app.world_mut().spawn((Eye, Transform::from_xyz(0.0, 0.5, 0.0), ChildOf(body))).id();
+        let body = app
+            .world_mut()
+            .spawn((Traveler, at_z(1.9), Velocity(Vec3::NEG_Z * 7.0), TransformInterpolation))
+            .id();
+        let eye =
+            app.world_mut().spawn((Eye, Transform::from_xyz(0.0, 0.5, 0.0), ChildOf(body))).id();
         run(&mut app, 12);
 
         let along_loop = |app: &App| {
@@ -238,7 +259,10 @@ fn smoothed_camera_does_not_swing_through_a_right_angled_pair() {
             camera.translation = camera.translation.lerp(*body * (Vec3::Z * 2.0), 0.1);
             camera.rotation = camera.rotation.slerp(body.rotation, 0.1);
         };
-        app.add_systems(PostUpdate, follow.after(DoorwaySystems::Travel).before(TransformSystems::Propagate));
+        app.add_systems(
+            PostUpdate,
+            follow.after(DoorwaySystems::Travel).before(TransformSystems::Propagate),
+        );
         let frame = |_| {
             app.update();
             *app.world().get::<GlobalTransform>(camera).unwrap()
@@ -247,7 +271,8 @@ fn smoothed_camera_does_not_swing_through_a_right_angled_pair() {
     };
     let room = Transform::from_xyz(40.0, 0.0, 0.0).looking_to(Vec3::X, Vec3::Y);
     for (real, seen) in film(None).into_iter().zip(film(Some(room))) {
-        let expected = if real.translation().z < 0.0 { GlobalTransform::from(room) * real } else { real };
+        let expected =
+            if real.translation().z < 0.0 { GlobalTransform::from(room) * real } else { real };
         assert!(seen.affine().abs_diff_eq(expected.affine(), 1e-3), "{seen:?} is not {expected:?}");
     }
 }

@@ -12,9 +12,13 @@ struct Resolved;
 fn app() -> App {
     let mut app = App::new();
     let assets = AssetPlugin { file_path: "../../levels".into(), ..default() };
-    app.add_plugins(doorway_offscreen::plugins_without_renderer().set(assets).disable::<LogPlugin>());
+    app.add_plugins(
+        doorway_offscreen::plugins_without_renderer().set(assets).disable::<LogPlugin>(),
+    );
     add_doorway(&mut app);
-    app.add_observer(|resolved: On<PortalsResolved>, mut commands: Commands| _ = commands.entity(resolved.entity).insert(Resolved));
+    app.add_observer(|resolved: On<PortalsResolved>, mut commands: Commands| {
+        _ = commands.entity(resolved.entity).insert(Resolved)
+    });
     app.start();
     app
 }
@@ -34,7 +38,9 @@ fn name(app: &App, entity: Entity) -> String {
 
 fn links(app: &App) -> Vec<String> {
     let passages = app.world().resource::<Portals>().passages().iter();
-    let mut links: Vec<_> = passages.map(|passage| format!("{}>{}", name(app, passage.entry), name(app, passage.exit))).collect();
+    let mut links: Vec<_> = passages
+        .map(|passage| format!("{}>{}", name(app, passage.entry), name(app, passage.exit)))
+        .collect();
     links.sort();
     links
 }
@@ -49,7 +55,10 @@ fn blender_level_gives_its_portals_and_drops_their_meshes() {
     let mut app = app();
     let scene = app.world().load_asset("two-rooms.glb#Scene0");
     instantiate(&mut app, scene, default());
-    assert_eq!(links(&app), ["Blue door>Green door", "Green door>Blue door", "Hatch>Porthole", "Porthole>Hatch"]);
+    assert_eq!(
+        links(&app),
+        ["Blue door>Green door", "Green door>Blue door", "Hatch>Porthole", "Porthole>Hatch"]
+    );
     for (name, centre, front, size) in [
         ("Green door", [0.0, 1.3, 0.0], [0.0, 0.0, 1.0], [2.0, 2.6]),
         ("Blue door", [40.0, 1.3, -10.0], [0.940, 0.0, 0.342], [2.0, 2.6]),
@@ -73,7 +82,9 @@ fn each_instance_links_within_itself() {
     instantiate(&mut app, scene, Transform::from_xyz(0.0, 500.0, 0.0));
     let passages = app.world().resource::<Portals>().passages();
     assert_eq!(passages.len(), 8);
-    assert!(passages.iter().all(|passage| (passage.entry_opening().centre() - passage.exit_opening().centre()).y.abs() < 5.0));
+    assert!(passages.iter().all(|passage| {
+        (passage.entry_opening().centre() - passage.exit_opening().centre()).y.abs() < 5.0
+    }));
 }
 
 /// A scene as the glTF loader makes them, of nodes with the given names and properties.
@@ -81,11 +92,18 @@ fn load(nodes: &[(&str, &str)]) -> App {
     let mut app = app();
     let mut scene = World::new();
     for (place, &(name, extras)) in (0..).zip(nodes) {
-        let mesh: Mesh = if name == "Box" { Cuboid::default().into() } else { Rectangle::default().into() };
+        let mesh: Mesh =
+            if name == "Box" { Cuboid::default().into() } else { Rectangle::default().into() };
         let mesh = Mesh3d(app.world_mut().add_asset(mesh));
         let pose = Transform::from_xyz(5.0 * place as f32, 0.0, 0.0);
         let extras = GltfExtras { value: extras.into() };
-        scene.spawn((Name::new(name.to_owned()), extras, pose, Visibility::default(), children![mesh]));
+        scene.spawn((
+            Name::new(name.to_owned()),
+            extras,
+            pose,
+            Visibility::default(),
+            children![mesh],
+        ));
     }
     let scene = app.world_mut().add_asset(WorldAsset::new(scene));
     instantiate(&mut app, scene, default());
@@ -98,13 +116,19 @@ fn properties_are_taken_as_people_type_them() {
         let extras = format!(r#"{{"portal_to": " B ", "one_way": {one_way}, "other_tool": [1]}}"#);
         assert_eq!(links(&load(&[("A", &extras), ("B", "7")])), ["A>B"]);
     }
-    assert_eq!(links(&load(&[("A", r#"{"portal_to": "B", "one_way": "False"}"#), ("B ", "{}")])), ["A>B ", "B >A"]);
+    assert_eq!(
+        links(&load(&[("A", r#"{"portal_to": "B", "one_way": "False"}"#), ("B ", "{}")])),
+        ["A>B ", "B >A"]
+    );
 }
 
 #[test]
 fn exit_with_its_own_link_keeps_it() {
     let to = |exit| format!(r#"{{"portal_to": "{exit}"}}"#);
-    assert_eq!(links(&load(&[("A", &to("B")), ("B", &to("C")), ("C", &to("A"))])), ["A>B", "B>C", "C>A"]);
+    assert_eq!(
+        links(&load(&[("A", &to("B")), ("B", &to("C")), ("C", &to("A"))])),
+        ["A>B", "B>C", "C>A"]
+    );
 }
 
 #[test]
@@ -116,9 +140,17 @@ fn wrong_node_is_named_with_its_cause_and_the_rest_still_works() {
         (r#"{"portal_to": "C", "one_way": "maybe"}"#, "A", "`one_way` is \"maybe\""),
     ] {
         let good = r#"{"portal_to": "C"}"#;
-        let mut app = load(&[("A", extras), ("B", good), ("C", "{}"), ("Twin", "{}"), ("Twin", "{}"), ("Box", "{}")]);
+        let mut app = load(&[
+            ("A", extras),
+            ("B", good),
+            ("C", "{}"),
+            ("Twin", "{}"),
+            ("Twin", "{}"),
+            ("Box", "{}"),
+        ]);
         assert_eq!(links(&app), ["B>C", "C>B"]);
-        let (name, fault) = app.world_mut().query::<(&Name, &PortalFault)>().single(app.world()).unwrap();
+        let (name, fault) =
+            app.world_mut().query::<(&Name, &PortalFault)>().single(app.world()).unwrap();
         assert!(name.as_str() == node && fault.to_string().contains(cause), "{name}: {fault}");
     }
 }

@@ -13,7 +13,11 @@ fn exit_of(app: &App, entry: Entity) -> Option<Entity> {
 fn relinking_closes_former_partners_and_despawning_closes_the_rest() {
     let mut app = server(|_| {});
     let [a, b] = pair(app.world_mut(), default(), Transform::from_xyz(9.0, 0.0, 0.0));
-    let [c, d] = pair(app.world_mut(), Transform::from_xyz(20.0, 0.0, 0.0), Transform::from_xyz(30.0, 0.0, 0.0));
+    let [c, d] = pair(
+        app.world_mut(),
+        Transform::from_xyz(20.0, 0.0, 0.0),
+        Transform::from_xyz(30.0, 0.0, 0.0),
+    );
     let exits = |app: &mut App| {
         app.update();
         [a, b, c, d].map(|entry| exit_of(app, entry))
@@ -48,7 +52,9 @@ fn faults_are_reported_once_and_close_the_portal_until_mended() {
     #[derive(Resource, Default)]
     struct Reports(Vec<PortalFault>);
     let mut app = server(|app| {
-        let note = |insert: On<Insert, PortalFault>, faults: Query<&PortalFault>, mut reports: ResMut<Reports>| {
+        let note = |insert: On<Insert, PortalFault>,
+                    faults: Query<&PortalFault>,
+                    mut reports: ResMut<Reports>| {
             reports.0.push(faults.get(insert.entity).unwrap().clone());
         };
         app.init_resource::<Reports>().add_observer(note);
@@ -62,15 +68,28 @@ fn faults_are_reported_once_and_close_the_portal_until_mended() {
         assert_eq!(std::mem::take(&mut app.world_mut().resource_mut::<Reports>().0), [expected]);
         assert_eq!(exit_of(&app, entry), None);
 
-        app.world_mut().entity_mut(entry).insert((Portal::default(), Transform::IDENTITY, LeadsTo(exit)));
+        app.world_mut().entity_mut(entry).insert((
+            Portal::default(),
+            Transform::IDENTITY,
+            LeadsTo(exit),
+        ));
         app.update();
         assert_eq!(exit_of(&app, entry), Some(exit));
         assert_eq!(app.world().get::<PortalFault>(entry), None);
     };
     check(&|portal| _ = portal.insert(Portal::ellipse(0.0, 1.0)), ShapeError::NoArea.into());
-    check(&|portal| _ = portal.insert(Transform::from_scale(Vec3::ZERO)), DegenerateTransform::NoArea.into());
-    check(&|portal| _ = portal.insert(Transform::from_translation(Vec3::NAN)), DegenerateTransform::NotFinite.into());
-    check(&|portal| _ = portal.insert(LeadsTo(lamp)), PortalFault::ExitIsNoPortal(format!("\"Lamp\" ({lamp})")));
+    check(
+        &|portal| _ = portal.insert(Transform::from_scale(Vec3::ZERO)),
+        DegenerateTransform::NoArea.into(),
+    );
+    check(
+        &|portal| _ = portal.insert(Transform::from_translation(Vec3::NAN)),
+        DegenerateTransform::NotFinite.into(),
+    );
+    check(
+        &|portal| _ = portal.insert(LeadsTo(lamp)),
+        PortalFault::ExitIsNoPortal(format!("\"Lamp\" ({lamp})")),
+    );
 }
 
 #[test]
@@ -80,7 +99,9 @@ fn portals_and_links_survive_reflection_into_another_world() {
     let triangle = Portal::polygon([Vec2::ZERO, Vec2::X, Vec2::Y]);
     source.world_mut().entity_mut(ends[0]).insert(triangle.clone());
     let registry = source.world().resource::<AppTypeRegistry>().read();
-    let saved = DynamicWorldBuilder::from_world(source.world(), &registry).extract_entities(ends.into_iter()).build();
+    let saved = DynamicWorldBuilder::from_world(source.world(), &registry)
+        .extract_entities(ends.into_iter())
+        .build();
 
     let mut app = server(|_| {});
     app.world_mut().spawn_batch([(); 7]);

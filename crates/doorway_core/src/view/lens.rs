@@ -57,7 +57,10 @@ impl Lens {
         let (scale, rotation, translation) = self.world_from_view.to_scale_rotation_translation();
         let projection = self.clip_from_view * DMat4::from_scale(scale.recip());
         let unit_w = if self.is_orthographic() { 1.0 } else { projection.z_axis.w.abs().recip() };
-        (DAffine3::from_rotation_translation(rotation.normalize(), translation), projection * unit_w)
+        (
+            DAffine3::from_rotation_translation(rotation.normalize(), translation),
+            projection * unit_w,
+        )
     }
 
     /// Four planes round `region` and one at depth `front`, their unit normals pointing inwards.

@@ -82,7 +82,8 @@ impl<K: Copy + Ord> ViewTree<K> {
         };
 
         let (mut tree, mut queue) = (Self::default(), BinaryHeap::new());
- let min_pixels = budget.min_pixels.min(MAX_SKIPPED_SHARE * viewpoint.size.element_product());
+        let min_pixels =
+            budget.min_pixels.min(MAX_SKIPPED_SHARE * viewpoint.size.element_product());
         let lens = &Lens::new(viewpoint, &Mapping::IDENTITY);
         let range = DepthRange::PLAIN;
         let frustum = lens.frustum(&Region::screen(), range.front);

@@ -99,27 +99,19 @@ impl<K: Copy + Ord> Lookout<'_, K> {
             return None;
         }
 
-        let eye_distance = self.eye_distance(entry)?;
+        let max_lift = self.eye_distance(entry)? - MIN_EYE_DISTANCE;
         let range = entry.centre.distance(self.lens.position());
-        let entry_lift = self.lift(entry, range).min(eye_distance - MIN_EYE_DISTANCE);
-        let entry_lift = entry.exact_normal() * entry_lift;
-        let exit_lift = exit.exact_normal() * self.lift(exit, range * passage.mapping().scale);
-
-        // Worked in homogeneous screen coordinates, corners behind the eye need no special case.
-        let clip_from_local = self.lens.clip_from_world
-            * DMat4::from_translation(entry_lift)
-            * DMat4::from(entry.world_from_local);
-        let DMat4 { x_axis, y_axis, w_axis, .. } = clip_from_local;
-        let screen_from_aperture = DMat3::from_cols(x_axis.xyw(), y_axis.xyw(), w_axis.xyw());
+        let entry_lift = self.lift(entry, range).min(max_lift);
+        let exit_lift = self.lift(exit, range * passage.mapping().scale);
+        // Only the depth is lifted. The outline stays exactly where the doorway's would be.
+        let (_, depth) = self.project(entry, entry_lift)?;
+        let (screen_from_aperture, _) = self.project(entry, max_lift.min(0.0))?;
         let screen_from_line = screen_from_aperture.inverse().transpose();
-        if !screen_from_line.is_finite() {
-            return None;
-        }
-        let depth = ScreenPlane(screen_from_line * DVec3::new(x_axis.z, y_axis.z, w_axis.z));
 
         let mut region = self.visible_part(depth)?;
         for (a, b) in entry.aperture().edges() {
-            region = region.clipped(ScreenPlane(screen_from_line * a.extend(1.0).cross(b.extend(1.0))))?;
+            region = region
+                .clipped(ScreenPlane(screen_from_line * a.extend(1.0).cross(b.extend(1.0))))?;
         }
         Some(Sighting {
             parent: self.index,
@@ -131,10 +123,22 @@ impl<K: Copy + Ord> Lookout<'_, K> {
             vantage: entry.local(self.lens.position()).as_vec3(),
             depth,
             inside_near_plane: false,
-            mapping: Mapping::shift(-entry_lift)
+            mapping: Mapping::shift(-entry_lift * entry.exact_normal())
                 .then(&passage.mapping())
-                .then(&Mapping::shift(exit_lift)),
+                .then(&Mapping::shift(exit_lift * exit.exact_normal())),
         })
+    }
+
+    /// The homography from a lifted opening to the screen, and its depth. In homogeneous
+    /// coordinates, corners behind the eye need no special case.
+    fn project(&self, opening: &Opening, lift: f64) -> Option<(DMat3, ScreenPlane)> {
+        let world_from_lifted =
+            DMat4::from(opening.world_from_local) * DMat4::from_translation(DVec3::Z * lift);
+        let DMat4 { x_axis, y_axis, w_axis, .. } = self.lens.clip_from_world * world_from_lifted;
+        let screen_from_aperture = DMat3::from_cols(x_axis.xyw(), y_axis.xyw(), w_axis.xyw());
+        let depth =
+            screen_from_aperture.inverse().transpose() * DVec3::new(x_axis.z, y_axis.z, w_axis.z);
+        depth.is_finite().then_some((screen_from_aperture, ScreenPlane(depth)))
     }
 
     /// How far the eye is in front of the plane, unless it is behind.
@@ -170,4 +174,3 @@ impl<K: Copy + Ord> Lookout<'_, K> {
         ScreenPlane(depth * (1.0 + SEAL_RELATIVE_BIAS) + DVec3::Z * slope_bias)
     }
 }
-

@@ -45,7 +45,9 @@ impl Random {
         match self.0.u8(0..3) {
             0 => Aperture::rectangle(size),
             1 => Aperture::ellipse(size),
-            _ => Aperture::polygon(&[-size / 2.0, size * Vec2::new(0.5, -0.5), size * Vec2::Y / 2.0]),
+            _ => {
+                Aperture::polygon(&[-size / 2.0, size * Vec2::new(0.5, -0.5), size * Vec2::Y / 2.0])
+            }
         }
         .unwrap()
     }

@@ -32,8 +32,8 @@ fn degenerate_shapes_are_refused_with_their_cause() {
 
 /// Blender's plane: 2 by 2, facing +Y.
 fn plane(offset: Vec3) -> Vec<[Vec3; 3]> {
-    let [a, b, c, d] = [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)]
-        .map(|(x, z)| vec3(x, 0.0, z) + offset);
+    let [a, b, c, d] =
+        [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)].map(|(x, z)| vec3(x, 0.0, z) + offset);
     vec![[a, b, c], [a, c, d]]
 }
 

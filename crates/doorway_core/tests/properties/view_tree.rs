@@ -25,7 +25,8 @@ fn camera_in(network: &Network<u32>, random: &mut Random) -> Viewpoint {
 fn view_at(tree: &ViewTree<u32>, point: Vec2) -> Option<&View<u32>> {
     let point = point.as_dvec2();
     let draws = |view: &&View<u32>| {
-        view.sighting.region.contains(point) && !view.covers.iter().any(|cover| cover.contains(point))
+        view.sighting.region.contains(point)
+            && !view.covers.iter().any(|cover| cover.contains(point))
     };
     tree.views.iter().filter(draws).max_by_key(|view| view.depth)
 }
@@ -46,7 +47,8 @@ fn each_pixel_is_drawn_through_the_portals_that_its_ray_walks() {
         for _ in 0..200 {
             let point = random.vec2(1.0);
             let (eye, far) = ray(&viewpoint, point);
-            let walked: Vec<_> = network.walk(eye, far).take(AMPLE.depth).map(|hop| hop.passage.entry).collect();
+            let walked: Vec<_> =
+                network.walk(eye, far).take(AMPLE.depth).map(|hop| hop.passage.entry).collect();
             let path = view_at(&tree, point).into_iter().flat_map(|view| tree.path(&view.sighting));
             let mut drawn: Vec<_> = path.map(|step| step.entry).collect();
             drawn.reverse();
@@ -71,7 +73,8 @@ fn view_keeps_what_is_beyond_the_exit_in_place_and_cuts_what_is_before_it() {
             let Some(view) = view_at(&tree, point) else { continue };
             let (eye, far) = ray(&viewpoint, point);
             let Some(hop) = network.walk(eye, far).nth(view.depth - 1) else { continue };
-            let clip_from_world = view.oblique_clip_from_view * Mat4::from(view.world_from_view.inverse());
+            let clip_from_world =
+                view.oblique_clip_from_view * Mat4::from(view.world_from_view.inverse());
             let along_ray = |fraction| view.mapping.point(eye.lerp(far, fraction)).extend(1.0);
 
             let beyond = along_ray(hop.fraction * 1.1 + 1e-4);
@@ -97,7 +100,9 @@ fn budget_goes_to_the_largest_views() {
         let sizes = tree.views.iter().map(|view| view.sighting.region.pixels(viewpoint.size));
         let smallest = sizes.fold(f64::MAX, f64::min);
         assert!(tree.views.len() <= 5 && smallest >= 50.0);
-        assert!(tree.leftovers.iter().all(|left| left.region.pixels(viewpoint.size) <= smallest + 1e-6));
+        assert!(
+            tree.leftovers.iter().all(|left| left.region.pixels(viewpoint.size) <= smallest + 1e-6)
+        );
     });
 }
 
@@ -105,7 +110,10 @@ fn budget_goes_to_the_largest_views() {
 fn corridor_ends_at_the_depth_limit_with_one_leftover() {
     let viewpoint = camera(Affine3A::from_translation(Vec3::Z * 2.0));
     let tree = ViewTree::grow(&corridor(3.0), &viewpoint, &Budget { depth: 16, ..AMPLE }, |_| true);
-    assert_eq!(tree.views.iter().map(|view| view.depth).collect::<Vec<_>>(), Vec::from_iter(1..=16));
+    assert_eq!(
+        tree.views.iter().map(|view| view.depth).collect::<Vec<_>>(),
+        Vec::from_iter(1..=16)
+    );
     assert_eq!(tree.leftovers.iter().map(|left| left.parent).collect::<Vec<_>>(), [Some(15)]);
 }
 

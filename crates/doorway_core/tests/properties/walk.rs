@@ -21,7 +21,8 @@ fn walk_ends_where_it_would_through_real_doorways() {
         let end = random.vec2(0.9).extend(random.between(-17.9, -1.0));
         let room = (-end.z / 3.0) as usize;
 
-        let mut walk = network.walk(rooms[0].transform_point3(start), rooms[0].transform_point3(end));
+        let mut walk =
+            network.walk(rooms[0].transform_point3(start), rooms[0].transform_point3(end));
         assert_eq!(walk.by_ref().count(), room);
         assert_near(walk.end(), rooms[room].transform_point3(end), 1e-3);
     });
@@ -71,12 +72,14 @@ fn back_to_back_portals_are_crossed_once_wherever_a_step_ends() {
         let [here, there] = [(); 2].map(|()| random.pose(100.0));
         let front = Passage::new((0, door(here)), (1, door(there)));
         let back = Passage::new((2, door(turned_round(here))), (3, door(turned_round(there))));
-        let network: Network<u8> = [front.reversed(), back.reversed(), front, back].into_iter().collect();
+        let network: Network<u8> =
+            [front.reversed(), back.reversed(), front, back].into_iter().collect();
 
         let foot = random.vec2(0.9);
         let pause = random.between(-1e-4, 1e-4) * random.between(0.0, 1.0).powi(4);
         for (last, going_on) in [(-0.5, true), (0.5, false)] {
-            let (mut position, mut room, mut entries) = (here.transform_point3(foot.extend(0.5)), here, vec![]);
+            let (mut position, mut room, mut entries) =
+                (here.transform_point3(foot.extend(0.5)), here, vec![]);
             for z in [pause, pause, last] {
                 let mut walk = network.walk(position, room.transform_point3(foot.extend(z)));
                 entries.extend(walk.by_ref().map(|hop| hop.passage.entry));
@@ -94,7 +97,8 @@ fn back_to_back_portals_are_crossed_once_wherever_a_step_ends() {
 fn portal_that_sweeps_over_a_resting_point_is_crossed() {
     let at = |z| door(Affine3A::from_translation(Vec3::Z * z));
     let exit = door(Affine3A::from_translation(Vec3::X * 50.0));
-    let network: Network<u8> = [Passage::new((0, at(0.25).moved_from(&at(-0.75))), (1, exit))].into_iter().collect();
+    let network: Network<u8> =
+        [Passage::new((0, at(0.25).moved_from(&at(-0.75))), (1, exit))].into_iter().collect();
     let mut walk = network.walk(Vec3::ZERO, Vec3::ZERO);
     assert_eq!(walk.next().map(|hop| hop.fraction), Some(0.75));
     assert_near(walk.finish().end(), Vec3::new(50.0, 0.0, 0.25), 1e-5);

@@ -53,9 +53,12 @@ impl History {
         let Some((tree, screen)) = &self.shown else { return Echo::NONE };
         let gap = |source: &&Sighting<Entity>| source.vantage.distance_squared(leftover.vantage);
         let sources = tree.views.iter().map(|view| &view.sighting);
-        let source = sources.filter(|source| source.entry == leftover.entry).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        let source = sources
+            .filter(|source| source.entry == leftover.entry)
+            .min_by(|a, b| gap(a).total_cmp(&gap(b)));
         source.map_or(Echo::new(DMat3::ZERO, surroundings.intersect(self.kept)), |source| {
-            let source_from_leftover = source.screen_from_aperture * leftover.screen_from_aperture.inverse();
+            let source_from_leftover =
+                source.screen_from_aperture * leftover.screen_from_aperture.inverse();
             let pixel_from_screen = DMat3::from(screen.pixel_from_screen()) * source_from_leftover;
             Echo::new(pixel_from_screen, screen.pixels_round(&source.region))
         })
@@ -82,7 +85,9 @@ pub(super) fn prepare_histories(
         targets.get(root).ok().filter(|_| is_needed).map(ViewTarget::main_texture)
     };
     histories.retain(|&root, History { texture, .. }| {
-        picture_of(root).is_some_and(|picture| (picture.size(), picture.format()) == (texture.size(), texture.format()))
+        picture_of(root).is_some_and(|picture| {
+            (picture.size(), picture.format()) == (texture.size(), texture.format())
+        })
     });
     for (root, picture) in plans.keys().filter_map(|&root| Some((root, picture_of(root)?))) {
         histories.entry(root).or_insert_with(|| {
@@ -102,17 +107,27 @@ pub(super) fn prepare_histories(
     }
 }
 
-pub(super) fn keep_history(view: ViewQuery<&ViewTarget>, histories: Res<Histories>, mut ctx: RenderContext) {
+pub(super) fn keep_history(
+    view: ViewQuery<&ViewTarget>,
+    histories: Res<Histories>,
+    mut ctx: RenderContext,
+) {
     if let Some(history) = histories.get(&view.entity()) {
         copy_pixels(&mut ctx, view.into_inner().main_texture(), &history.texture, history.kept);
     }
 }
 
 /// Copies a part of the picture to the same place in another texture.
-pub(super) fn copy_pixels(ctx: &mut RenderContext, picture: &Texture, copy: &Texture, pixels: URect) {
+pub(super) fn copy_pixels(
+    ctx: &mut RenderContext,
+    picture: &Texture,
+    copy: &Texture,
+    pixels: URect,
+) {
     if picture.usage().contains(TextureUsages::COPY_SRC) && !pixels.is_empty() {
         let origin = Origin3d { x: pixels.min.x, y: pixels.min.y, z: 0 };
-        let [from, to] = [picture, copy].map(|texture| TexelCopyTextureInfo { origin, ..texture.as_image_copy() });
+        let [from, to] = [picture, copy]
+            .map(|texture| TexelCopyTextureInfo { origin, ..texture.as_image_copy() });
         ctx.command_encoder().copy_texture_to_texture(from, to, pixels.size().to_extents());
     }
 }

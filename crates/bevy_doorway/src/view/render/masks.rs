@@ -88,12 +88,18 @@ pub(super) fn prepare_masks(
             }
             let opening = painter.take_range();
             let children = tree.views.iter().map(|child| &child.sighting);
-            children.filter(|child| child.parent == index).for_each(|child| painter.seal(child, &Echo::NONE));
+            children
+                .filter(|child| child.parent == index)
+                .for_each(|child| painter.seal(child, &Echo::NONE));
             let seals = painter.take_range();
 
-            let scissor = view.map_or(screen.viewport, |view| screen.pixels_round(&view.sighting.region));
+            let scissor =
+                view.map_or(screen.viewport, |view| screen.pixels_round(&view.sighting.region));
             for leftover in tree.leftovers.iter().filter(|leftover| leftover.parent == index) {
-                painter.seal(leftover, &history.map_or(Echo::NONE, |history| history.echo(leftover, scissor)));
+                painter.seal(
+                    leftover,
+                    &history.map_or(Echo::NONE, |history| history.echo(leftover, scissor)),
+                );
             }
             let echoes = painter.take_range();
             of_camera.insert(camera, Mask { root, scissor, opening, seals, echoes });

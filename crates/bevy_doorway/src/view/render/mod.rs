@@ -18,7 +18,10 @@ use bevy::{
     ecs::entity::EntityHashMap,
     pbr::prepare_lights,
     prelude::*,
-    render::{Extract, GpuResourceAppExt, Render, RenderSystems, camera::sort_cameras, sync_world::RenderEntity},
+    render::{
+        Extract, GpuResourceAppExt, Render, RenderSystems, camera::sort_cameras,
+        sync_world::RenderEntity,
+    },
 };
 use doorway_core::ViewTree;
 
@@ -34,7 +37,10 @@ pub(super) fn build(render_app: &mut SubApp) {
         .add_systems(
             Render,
             (
-                order::order_views.in_set(RenderSystems::CreateViews).after(sort_cameras).before(prepare_lights),
+                order::order_views
+                    .in_set(RenderSystems::CreateViews)
+                    .after(sort_cameras)
+                    .before(prepare_lights),
                 (pipelines::prepare_pipelines, echo::prepare_histories, masks::prepare_masks)
                     .chain()
                     .in_set(RenderSystems::PrepareResources),
@@ -46,7 +52,9 @@ pub(super) fn build(render_app: &mut SubApp) {
             (
                 passes::seal_root.before(Core3dSystems::Prepass),
                 passes::draw_view.in_set(Core3dSystems::MainPass),
-                echo::keep_history.after(Core3dSystems::MainPass).before(Core3dSystems::EarlyPostProcess),
+                echo::keep_history
+                    .after(Core3dSystems::MainPass)
+                    .before(Core3dSystems::EarlyPostProcess),
             ),
         );
 }

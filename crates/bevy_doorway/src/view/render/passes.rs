@@ -13,7 +13,9 @@ use bevy::{
     prelude::*,
     render::{
         camera::ExtractedCamera,
-        render_phase::{DrawError, TrackedRenderPass, ViewBinnedRenderPhases, ViewSortedRenderPhases},
+        render_phase::{
+            DrawError, TrackedRenderPass, ViewBinnedRenderPhases, ViewSortedRenderPhases,
+        },
         render_resource::*,
         renderer::{CurrentView, RenderContext, ViewQuery},
         view::{ExtractedView, ViewDepthTexture, ViewTarget, ViewUniformOffset},
@@ -34,7 +36,13 @@ pub(super) struct Canvases<'w, 's> {
     roots: Query<
         'w,
         's,
-        (&'static ExtractedCamera, &'static ExtractedView, &'static Msaa, &'static ViewTarget, &'static ViewDepthTexture),
+        (
+            &'static ExtractedCamera,
+            &'static ExtractedView,
+            &'static Msaa,
+            &'static ViewTarget,
+            &'static ViewDepthTexture,
+        ),
     >,
 }
 
@@ -73,7 +81,12 @@ enum Resolve {
 }
 
 impl<'a> Canvas<'a> {
-    fn begin<'p>(&self, ctx: &'p mut RenderContext, depth: LoadOp<f32>, resolve: Resolve) -> TrackedRenderPass<'p> {
+    fn begin<'p>(
+        &self,
+        ctx: &'p mut RenderContext,
+        depth: LoadOp<f32>,
+        resolve: Resolve,
+    ) -> TrackedRenderPass<'p> {
         let mut colour = self.target.get_color_attachment();
         colour.resolve_target = colour.resolve_target.filter(|_| resolve == Resolve::Now);
         let mut pass = ctx.begin_tracked_render_pass(RenderPassDescriptor {
@@ -130,7 +143,12 @@ pub(super) struct Phases<'w> {
 pub(super) fn draw_view(
     world: &World,
     view: ViewQuery<
-        (&ExtractedView, &ViewUniformOffset, Option<(&SkyboxPipelineId, &SkyboxBindGroup)>, Option<&ViewTransmissionTexture>),
+        (
+            &ExtractedView,
+            &ViewUniformOffset,
+            Option<(&SkyboxPipelineId, &SkyboxBindGroup)>,
+            Option<&ViewTransmissionTexture>,
+        ),
         Without<ViewTarget>,
     >,
     canvases: Canvases,

@@ -31,7 +31,10 @@ pub(super) struct TargetPipelines {
 impl FromWorld for MaskPipelines {
     fn from_world(world: &mut World) -> Self {
         let device = world.resource::<RenderDevice>();
-        let history = (texture_2d(TextureSampleType::Float { filterable: true }), sampler(SamplerBindingType::Filtering));
+        let history = (
+            texture_2d(TextureSampleType::Float { filterable: true }),
+            sampler(SamplerBindingType::Filtering),
+        );
         Self {
             shader: device.create_and_validate_shader_module(ShaderModuleDescriptor {
                 label: Some("portal_mask"),
@@ -64,9 +67,11 @@ impl MaskPipelines {
 
     fn create(&self, device: &RenderDevice, format: TextureFormat, msaa: Msaa) -> TargetPipelines {
         let formats = [VertexFormat::Float32x3, VertexFormat::Float32x3, VertexFormat::Float32x4];
-        let vertex = bevy::mesh::VertexBufferLayout::from_vertex_formats(VertexStepMode::Vertex, formats);
+        let vertex =
+            bevy::mesh::VertexBufferLayout::from_vertex_formats(VertexStepMode::Vertex, formats);
         let pipeline = |fragment, depth_compare, history: Option<&BindGroupLayout>| {
-            let write_mask = if history.is_some() { ColorWrites::ALL } else { ColorWrites::empty() };
+            let write_mask =
+                if history.is_some() { ColorWrites::ALL } else { ColorWrites::empty() };
             let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
                 bind_group_layouts: &Vec::from_iter(history.map(|layout| Some(&**layout))),
                 ..default()

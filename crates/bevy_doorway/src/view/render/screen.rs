@@ -18,7 +18,8 @@ impl Screen {
         let (min, size) = (view.viewport.xy(), view.viewport.zw());
         let mut jittered = view.clip_from_view;
         jitter.inspect(|jitter| jitter.jitter_projection(&mut jittered, size.as_vec2()));
-        let shift = jittered.project_point3(Vec3::NEG_Z) - view.clip_from_view.project_point3(Vec3::NEG_Z);
+        let shift =
+            jittered.project_point3(Vec3::NEG_Z) - view.clip_from_view.project_point3(Vec3::NEG_Z);
         Self { viewport: URect::from_corners(min, min + size), jitter: shift.truncate().as_dvec2() }
     }
 
@@ -32,8 +33,9 @@ impl Screen {
     /// The whole pixels that a region touches.
     pub fn pixels_round(&self, region: &Region) -> URect {
         let (min, max) = region.bounds();
-        let [a, b] = [min, max].map(|corner| self.pixel_from_screen().transform_point2(corner + self.jitter));
-        URect::from_corners(a.min(b).floor().as_uvec2(), a.max(b).ceil().as_uvec2()).intersect(self.viewport)
+        let [a, b] = [min, max]
+            .map(|corner| self.pixel_from_screen().transform_point2(corner + self.jitter));
+        URect::from_corners(a.min(b).floor().as_uvec2(), a.max(b).ceil().as_uvec2())
+            .intersect(self.viewport)
     }
 }
-

@@ -16,10 +16,17 @@ const HOLE: Color = Color::srgb(1.0, 0.0, 1.0);
 /// `count` lengths of a square tunnel, 1 m each, along -Z from `z = 1`.
 fn tunnel(site: &mut Site, count: u16) {
     for (side, hue) in [60.0, 110.0, 160.0, 210.0].into_iter().enumerate() {
-        let turn = Transform::from_rotation(Quat::from_rotation_z(side as f32 * std::f32::consts::FRAC_PI_2));
+        let turn = Transform::from_rotation(Quat::from_rotation_z(
+            side as f32 * std::f32::consts::FRAC_PI_2,
+        ));
         let length = f32::from(count);
         let paint = StandardMaterial { unlit: true, ..Color::hsl(hue, 0.5, 0.5).into() };
-        site.mesh(0, turn * Transform::from_xyz(0.0, -1.0, 1.0 - length / 2.0), Plane3d::new(Vec3::Y, Vec2::new(1.0, length / 2.0)), paint);
+        site.mesh(
+            0,
+            turn * Transform::from_xyz(0.0, -1.0, 1.0 - length / 2.0),
+            Plane3d::new(Vec3::Y, Vec2::new(1.0, length / 2.0)),
+            paint,
+        );
     }
 }
 
@@ -55,7 +62,9 @@ fn endless_corridor_looks_endless_at_every_quality() {
 #[test]
 fn portal_without_a_view_takes_the_colour_of_its_surroundings() {
     let mut studio = Studio::new();
-    studio.insert_resource(ClearColor(HOLE)).insert_resource(PortalQuality { max_views: 1, ..default() });
+    studio
+        .insert_resource(ClearColor(HOLE))
+        .insert_resource(PortalQuality { max_views: 1, ..default() });
     let mut site = Site::new(studio.world_mut(), Joined::ByPortals, 0);
     site.doorway([0, 1], Transform::from_xyz(0.0, 0.0, -1.0), &Portal::rectangle(9.0, 9.0));
     site.doorway([1, 2], Transform::from_xyz(0.0, 0.0, -4.0), &Portal::rectangle(1.0, 1.0));
@@ -65,7 +74,8 @@ fn portal_without_a_view_takes_the_colour_of_its_surroundings() {
     studio.warm_up();
     let picture = studio.shoot();
     assert_eq!(studio.camera().get::<PortalViews>().unwrap().tree().leftovers.len(), 1);
-    let surroundings = image::RgbImage::from_pixel(picture.width(), picture.height(), *picture.get_pixel(5, 5));
+    let surroundings =
+        image::RgbImage::from_pixel(picture.width(), picture.height(), *picture.get_pixel(5, 5));
     assert!(picture.get_pixel(5, 5)[1] > 120);
     assert_eq!(percent_different(&picture, &surroundings, 8), 0.0);
 }

@@ -11,7 +11,13 @@ use crate::support::{
 };
 
 /// Moves a body by `step` a frame in its own space, with the camera at `offset` from it.
-fn assert_walk_matches(build: impl Fn(&mut Site), start: Transform, offset: Vec3, step: Vec3, frames: usize) {
+fn assert_walk_matches(
+    build: impl Fn(&mut Site),
+    start: Transform,
+    offset: Vec3,
+    step: Vec3,
+    frames: usize,
+) {
     assert_twin_films(&mut Studio::new(), 7, MOVING, build, |studio| {
         let body = studio.world_mut().spawn((Traveler, start, Visibility::default())).id();
         studio.camera().insert((ChildOf(body), Transform::from_translation(offset)));
@@ -52,12 +58,24 @@ fn backing_through() {
 
 #[test]
 fn eye_crosses_before_its_body() {
-    assert_walk_matches(cut, eye(0.0, 0.6, 20.0), Vec3::new(0.1, 0.3, -0.4), Vec3::NEG_Z * 0.08, 11);
+    assert_walk_matches(
+        cut,
+        eye(0.0, 0.6, 20.0),
+        Vec3::new(0.1, 0.3, -0.4),
+        Vec3::NEG_Z * 0.08,
+        11,
+    );
 }
 
 #[test]
 fn eye_crosses_after_its_body() {
-    assert_walk_matches(uncut, eye(0.0, 0.2, -20.0), Vec3::new(0.1, 0.3, 0.4), Vec3::NEG_Z * 0.08, 11);
+    assert_walk_matches(
+        uncut,
+        eye(0.0, 0.2, -20.0),
+        Vec3::new(0.1, 0.3, 0.4),
+        Vec3::NEG_Z * 0.08,
+        11,
+    );
 }
 
 #[test]

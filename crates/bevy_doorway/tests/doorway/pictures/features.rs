@@ -59,7 +59,12 @@ fn transparency_on_both_sides() {
         house(site);
         for (room, x, hue) in [(0, 0.6, 200.0), (1, 0.0, 30.0), (2, -0.3, 120.0)] {
             let pane = Color::hsla(hue, 0.9, 0.5, 0.4);
-            site.block(room, middle(room) + Vec3::new(x, 1.4, -1.5), Vec3::new(1.2, 1.2, 0.05), pane);
+            site.block(
+                room,
+                middle(room) + Vec3::new(x, 1.4, -1.5),
+                Vec3::new(1.2, 1.2, 0.05),
+                pane,
+            );
         }
         let masked = StandardMaterial { alpha_mode: AlphaMode::Mask(0.5), ..default() };
         site.block(1, Vec3::new(0.5, 0.3, -2.0), Vec3::splat(0.6), masked);
@@ -89,7 +94,10 @@ fn custom_material() {
     shaders.insert(&STRIPES, Shader::from_wgsl(source, "stripes.wgsl")).unwrap();
     let build = |site: &mut Site| {
         site.doorway([0, 1], Transform::from_xyz(0.0, 1.6, 0.0), &Portal::rectangle(4.0, 4.0));
-        let parts = (Mesh3d(site.world.add_asset(Cuboid::default())), MeshMaterial3d::<Stripes>(site.world.add_asset(Stripes {})));
+        let parts = (
+            Mesh3d(site.world.add_asset(Cuboid::default())),
+            MeshMaterial3d::<Stripes>(site.world.add_asset(Stripes {})),
+        );
         site.spawn(1, Transform::from_xyz(0.0, 1.2, -2.0), parts);
     };
     assert_twin_stills(&mut studio, 5, build, (), &poses());
@@ -103,7 +111,11 @@ fn courtyard(site: &mut Site) -> Transform {
     site.place(0)
 }
 
-fn assert_courtyard_matches(studio: &mut Studio, camera: impl Bundle + Clone, extra: impl Fn(&mut Site)) {
+fn assert_courtyard_matches(
+    studio: &mut Studio,
+    camera: impl Bundle + Clone,
+    extra: impl Fn(&mut Site),
+) {
     let indoors = std::cell::Cell::default();
     let build = |site: &mut Site| {
         indoors.set(courtyard(site));
@@ -117,18 +129,31 @@ fn assert_courtyard_matches(studio: &mut Studio, camera: impl Bundle + Clone, ex
             studio.warm_up();
             studio.shoot()
         };
-        vec![shoot(eye(0.5, 2.0, 8.0)), shoot(eye(0.0, 0.6, -20.0) * upwards), shoot(eye(0.0, 0.01, 30.0) * upwards)]
+        vec![
+            shoot(eye(0.5, 2.0, 8.0)),
+            shoot(eye(0.0, 0.6, -20.0) * upwards),
+            shoot(eye(0.0, 0.01, 30.0) * upwards),
+        ]
     });
 }
 
 #[test]
 fn skybox() {
     let mut studio = Studio::new();
-    let faces = (0..6 * 16u8).flat_map(|texel| [texel * 2, 250 - texel % 16 * 15, texel % 4 * 80, 255]);
+    let faces =
+        (0..6 * 16u8).flat_map(|texel| [texel * 2, 250 - texel % 16 * 15, texel % 4 * 80, 255]);
     let size = Extent3d { width: 4, height: 4, depth_or_array_layers: 6 };
-    let mut sky = Image::new(size, TextureDimension::D2, faces.collect(), TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::all());
-    sky.texture_view_descriptor = Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::Cube), ..default() });
-    let skybox = Skybox { image: Some(studio.world_mut().add_asset(sky)), brightness: 1000.0, ..default() };
+    let mut sky = Image::new(
+        size,
+        TextureDimension::D2,
+        faces.collect(),
+        TextureFormat::Rgba8UnormSrgb,
+        RenderAssetUsages::all(),
+    );
+    sky.texture_view_descriptor =
+        Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::Cube), ..default() });
+    let skybox =
+        Skybox { image: Some(studio.world_mut().add_asset(sky)), brightness: 1000.0, ..default() };
     assert_courtyard_matches(&mut studio, skybox, |_| {});
 }
 
@@ -138,8 +163,13 @@ fn sun_and_lamp_shadows() {
         site.leave_unlit(0);
         let sun = DirectionalLight { shadow_maps_enabled: true, illuminance: 3000.0, ..default() };
         site.spawn(1, Transform::default().looking_to(Vec3::new(0.4, -1.0, -0.3), Vec3::Y), sun);
-        let lamp = SpotLight { shadow_maps_enabled: true, outer_angle: 0.7, intensity: 3e6, ..default() };
-        site.spawn(1, Transform::from_xyz(0.0, 2.0, -0.5).looking_to(Vec3::new(-1.0, -0.2, -2.0), Vec3::Y), lamp);
+        let lamp =
+            SpotLight { shadow_maps_enabled: true, outer_angle: 0.7, intensity: 3e6, ..default() };
+        site.spawn(
+            1,
+            Transform::from_xyz(0.0, 2.0, -0.5).looking_to(Vec3::new(-1.0, -0.2, -2.0), Vec3::Y),
+            lamp,
+        );
     };
     assert_courtyard_matches(&mut Studio::new(), (), lights);
 }
@@ -147,15 +177,26 @@ fn sun_and_lamp_shadows() {
 #[test]
 fn orthographic_camera() {
     let scaling_mode = ScalingMode::FixedVertical { viewport_height: 3.0 };
-    let projection = Projection::from(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() });
-    assert_twin_stills(&mut Studio::new(), 8, house, projection, &[eye(0.0, 3.0, 0.0), eye(1.0, 3.0, 20.0)]);
+    let projection = Projection::from(OrthographicProjection {
+        scaling_mode,
+        ..OrthographicProjection::default_3d()
+    });
+    assert_twin_stills(
+        &mut Studio::new(),
+        8,
+        house,
+        projection,
+        &[eye(0.0, 3.0, 0.0), eye(1.0, 3.0, 20.0)],
+    );
 }
 
 #[test]
 fn camera_changes_show_through_in_the_same_frame() {
     let changes: [fn(&mut EntityWorldMut); 6] = [
         |camera| _ = camera.insert(Exposure { ev100: 8.0 }),
-        |camera| _ = camera.insert(Projection::from(PerspectiveProjection { fov: 1.2, ..default() })),
+        |camera| {
+            _ = camera.insert(Projection::from(PerspectiveProjection { fov: 1.2, ..default() }))
+        },
         |camera| _ = camera.insert(Hdr),
         |camera| _ = camera.insert(Msaa::Off),
         |camera| _ = camera.remove::<Hdr>(),

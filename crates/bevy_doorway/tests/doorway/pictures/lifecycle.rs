@@ -71,12 +71,14 @@ fn portal_entering_and_leaving_the_screen_changes_no_pixel_outside_it() {
     }
     let sun = DirectionalLight { shadow_maps_enabled: true, ..default() };
     site.spawn(0, Transform::default().looking_to(Vec3::new(0.3, -1.0, 0.4), Vec3::Y), sun);
-    let (inside, outside) = (Transform::from_xyz(-2.0, 0.0, -4.0), Transform::from_xyz(-20.0, 0.0, -4.0));
+    let (inside, outside) =
+        (Transform::from_xyz(-2.0, 0.0, -4.0), Transform::from_xyz(-20.0, 0.0, -4.0));
     let [entry, _] = site.doorway([0, 1], inside, &Portal::rectangle(2.0, 2.0)).unwrap();
     studio.new_camera(default());
     studio.warm_up();
 
-    let right_half = |picture: image::RgbImage| image::imageops::crop_imm(&picture, 80, 0, 80, 90).to_image();
+    let right_half =
+        |picture: image::RgbImage| image::imageops::crop_imm(&picture, 80, 0, 80, 90).to_image();
     let first = right_half(studio.shoot());
     for frame in 0..200 {
         studio.world_mut().entity_mut(entry).insert([outside, inside][frame % 2]);
@@ -92,7 +94,8 @@ fn view_follows_its_target_through_resizing() {
         studio.warm_up();
         let shoot = |(width, height, scale_factor)| {
             studio.target = studio.new_target(UVec2::new(width, height));
-            let target = bevy::camera::ImageRenderTarget { handle: studio.target.clone(), scale_factor };
+            let target =
+                bevy::camera::ImageRenderTarget { handle: studio.target.clone(), scale_factor };
             // Bevy measures a camera's target again when its projection changes.
             studio.camera().insert((RenderTarget::Image(target), Projection::default()));
             studio.frame();
@@ -123,7 +126,9 @@ fn views_share_the_textures_of_their_root() {
             textures.0 = targets.iter().map(|target| target.main_texture().id()).collect();
         };
         let note = note.in_set(bevy::render::RenderSystems::PrepareBindGroups);
-        app.sub_app_mut(RenderApp).init_resource::<Textures>().add_systems(bevy::render::Render, note);
+        app.sub_app_mut(RenderApp)
+            .init_resource::<Textures>()
+            .add_systems(bevy::render::Render, note);
     });
     House { rooms: 5, ..default() }.build(&mut Site::new(studio.world_mut(), Joined::ByPortals, 0));
     studio.new_camera(eye(0.0, 3.0, 0.0));
@@ -154,12 +159,24 @@ fn respawning_portals_and_cameras_from_any_schedule_leaks_nothing() {
     let mut studio = Studio::new();
     let target = RenderTarget::from(studio.new_target(UVec2::splat(16)));
     studio.init_resource::<Churn>();
-    let schedules = [First.intern(), PreUpdate.intern(), FixedUpdate.intern(), Update.intern(), PostUpdate.intern(), Last.intern()];
+    let schedules = [
+        First.intern(),
+        PreUpdate.intern(),
+        FixedUpdate.intern(),
+        Update.intern(),
+        PostUpdate.intern(),
+        Last.intern(),
+    ];
     for (turn, schedule) in schedules.into_iter().enumerate() {
         let target = target.clone();
         studio.add_systems(schedule, move |world: &mut World| {
             if world.resource::<Churn>().turn == Some(turn) {
-                let mut spawned = pair(world, Transform::from_xyz(0.0, 0.0, -3.0), Transform::from_xyz(50.0, 0.0, 0.0)).to_vec();
+                let mut spawned = pair(
+                    world,
+                    Transform::from_xyz(0.0, 0.0, -3.0),
+                    Transform::from_xyz(50.0, 0.0, 0.0),
+                )
+                .to_vec();
                 spawned.push(world.spawn((Camera3d::default(), target.clone(), Traveler)).id());
                 let old = std::mem::replace(&mut world.resource_mut::<Churn>().spawned, spawned);
                 old.into_iter().for_each(|entity| _ = world.despawn(entity));
@@ -176,7 +193,8 @@ fn respawning_portals_and_cameras_from_any_schedule_leaks_nothing() {
         old.into_iter().for_each(|entity| _ = studio.world_mut().despawn(entity));
         (0..130).for_each(|_| studio.frame());
         assert_eq!(studio.should_exit(), None);
-        let count = |world: &mut World| world.query_filtered::<(), Allow<Disabled>>().iter(world).count();
+        let count =
+            |world: &mut World| world.query_filtered::<(), Allow<Disabled>>().iter(world).count();
         let images = studio.world().resource::<Assets<Image>>().len();
         (count(studio.world_mut()), count(studio.sub_app_mut(RenderApp).world_mut()), images)
     };

@@ -74,15 +74,28 @@ impl House {
         let mut random = fastrand::Rng::with_seed(room as u64);
         for i in 0..10 {
             let side = if i % 2 == 0 { 1.0 } else { -1.0 };
-            let centre = at(side * (1.2 + 2.0 * random.f32()), 0.2 + 2.0 * random.f32(), 4.0 * random.f32() - 2.0);
+            let centre = at(
+                side * (1.2 + 2.0 * random.f32()),
+                0.2 + 2.0 * random.f32(),
+                4.0 * random.f32() - 2.0,
+            );
             let turn = super::arbitrary_pose(random.u64(..), Vec3::ZERO).rotation;
             let pose = Transform::from_translation(centre).with_rotation(turn);
             site.mesh(room, pose, Cuboid::from_length(0.6), paint(room + i, 0.5));
         }
         if self.roofed || room == 0 {
-            site.block(room, at(0.0, HEIGHT + 0.1, 0.0), Vec3::new(WIDTH, 0.2, LENGTH), paint(room, 0.8));
+            site.block(
+                room,
+                at(0.0, HEIGHT + 0.1, 0.0),
+                Vec3::new(WIDTH, 0.2, LENGTH),
+                paint(room, 0.8),
+            );
             // The lamp casts no shadows, so the rooms next door get a copy of it.
-            let lit = if site.is_real() { room..room + 1 } else { room.saturating_sub(1)..self.rooms.min(room + 2) };
+            let lit = if site.is_real() {
+                room..room + 1
+            } else {
+                room.saturating_sub(1)..self.rooms.min(room + 2)
+            };
             for lit in lit {
                 let lamp = PointLight { intensity: 150_000.0, range: 8.0, ..default() };
                 site.spawn(lit, Transform::from_translation(at(0.7, 3.0, 0.3)), lamp);
@@ -94,8 +107,14 @@ impl House {
     fn end_wall(&self, site: &mut Site, room: usize, sill: Transform) {
         let at = |x, y, z| sill * Vec3::new(x, y, z);
         if self.walls == Walls::Uncut && !site.is_real() {
-            let two_sided = StandardMaterial { cull_mode: None, double_sided: true, ..paint(room, 0.5) };
-            let mut wall = site.block(room, at(0.0, HEIGHT / 2.0, -0.15), Vec3::new(WIDTH, HEIGHT, 0.3), two_sided);
+            let two_sided =
+                StandardMaterial { cull_mode: None, double_sided: true, ..paint(room, 0.5) };
+            let mut wall = site.block(
+                room,
+                at(0.0, HEIGHT / 2.0, -0.15),
+                Vec3::new(WIDTH, HEIGHT, 0.3),
+                two_sided,
+            );
             wall.insert(bevy::camera::visibility::NoFrustumCulling);
             return;
         }
@@ -108,7 +127,12 @@ impl House {
         ];
         for (centre, size) in pieces {
             match self.walls {
-                Walls::Cut => site.block(room, at(centre.x, centre.y, 0.075), size.extend(0.15), paint(room, 0.5)),
+                Walls::Cut => site.block(
+                    room,
+                    at(centre.x, centre.y, 0.075),
+                    size.extend(0.15),
+                    paint(room, 0.5),
+                ),
                 Walls::Uncut => {
                     let pose = sill.with_translation(at(centre.x, centre.y, 0.0));
                     site.mesh(room, pose, Rectangle::from_size(size), paint(room, 0.5))

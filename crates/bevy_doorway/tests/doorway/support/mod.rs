@@ -36,7 +36,8 @@ pub fn crossings(app: &App) -> &[Crossed] {
 
 /// Two linked portals, 2 m square.
 pub fn pair(world: &mut World, entry: Transform, exit: Transform) -> [Entity; 2] {
-    let [entry, exit] = [entry, exit].map(|pose| world.spawn((Portal::rectangle(2.0, 2.0), pose)).id());
+    let [entry, exit] =
+        [entry, exit].map(|pose| world.spawn((Portal::rectangle(2.0, 2.0), pose)).id());
     world.entity_mut(entry).link_portal(exit);
     [entry, exit]
 }
@@ -49,7 +50,8 @@ pub fn turned_round(pose: Transform) -> Transform {
 pub fn arbitrary_pose(seed: u64, centre: Vec3) -> Transform {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut unit = || Vec4::from_array([(); 4].map(|()| 2.0 * random.f32() - 1.0));
-    Transform::from_translation(centre + 5.0 * unit().xyz()).with_rotation(Quat::from_vec4(unit()).normalize())
+    Transform::from_translation(centre + 5.0 * unit().xyz())
+        .with_rotation(Quat::from_vec4(unit()).normalize())
 }
 
 #[track_caller]

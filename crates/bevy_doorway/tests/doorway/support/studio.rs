@@ -24,12 +24,17 @@ impl Studio {
 
     pub fn with(plugins: impl FnOnce(&mut App)) -> Self {
         static LOG: std::sync::Once = std::sync::Once::new();
-        LOG.call_once(|| _ = App::new().add_plugins(LogPlugin { level: bevy::log::Level::WARN, ..default() }));
+        LOG.call_once(|| {
+            _ = App::new().add_plugins(LogPlugin { level: bevy::log::Level::WARN, ..default() })
+        });
 
         let mut app = App::new();
-        let start = std::panic::AssertUnwindSafe(|| _ = app.add_plugins(doorway_offscreen::plugins().disable::<LogPlugin>()));
-        std::panic::catch_unwind(start)
-            .expect("picture tests need a graphics adapter; on Debian, `scripts/test` installs lavapipe");
+        let start = std::panic::AssertUnwindSafe(|| {
+            _ = app.add_plugins(doorway_offscreen::plugins().disable::<LogPlugin>())
+        });
+        std::panic::catch_unwind(start).expect(
+            "picture tests need a graphics adapter; on Debian, `scripts/test` installs lavapipe",
+        );
         super::add_doorway(&mut app);
         plugins(&mut app);
         app.start();
@@ -41,7 +46,8 @@ impl Studio {
     pub fn new_camera(&mut self, pose: Transform) -> EntityWorldMut<'_> {
         let world = self.app.world_mut();
         _ = world.try_despawn(self.camera);
-        let camera = world.spawn((Camera3d::default(), RenderTarget::from(self.target.clone()), pose));
+        let camera =
+            world.spawn((Camera3d::default(), RenderTarget::from(self.target.clone()), pose));
         self.camera = camera.id();
         camera
     }
@@ -64,7 +70,8 @@ impl Studio {
 pub fn percent_different(a: &RgbImage, b: &RgbImage, tolerance: u8) -> f32 {
     assert_eq!(a.dimensions(), b.dimensions());
     let pairs = a.pixels().zip(b.pixels());
-    let different = pairs.filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > tolerance));
+    let different =
+        pairs.filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > tolerance));
     100.0 * different.count() as f32 / (a.width() * a.height()) as f32
 }
 

@@ -44,9 +44,14 @@ impl<'a> Site<'a> {
         let built: Vec<_> = world.query_filtered::<Entity, With<Built>>().iter(world).collect();
         built.into_iter().for_each(|entity| _ = world.try_despawn(entity));
         let placement = move |room: usize| {
-            let plot = 60.0 * UVec3::new(room as u32 % 2, room as u32 / 4, room as u32 / 2 % 2).as_vec3();
+            let plot =
+                60.0 * UVec3::new(room as u32 % 2, room as u32 / 4, room as u32 / 2 % 2).as_vec3();
             let home = Transform::from_xyz(0.0, 0.0, super::house::LENGTH * room as f32);
-            if room == 0 { Transform::IDENTITY } else { arbitrary_pose(seed * 100 + room as u64, plot) * home }
+            if room == 0 {
+                Transform::IDENTITY
+            } else {
+                arbitrary_pose(seed * 100 + room as u64, plot) * home
+            }
         };
         Self { world, joined, placement: Box::new(placement) }
     }
@@ -59,7 +64,12 @@ impl<'a> Site<'a> {
         if self.is_real() { Transform::IDENTITY } else { (self.placement)(room) }
     }
 
-    pub fn spawn(&mut self, room: usize, pose: Transform, parts: impl Bundle) -> EntityWorldMut<'_> {
+    pub fn spawn(
+        &mut self,
+        room: usize,
+        pose: Transform,
+        parts: impl Bundle,
+    ) -> EntityWorldMut<'_> {
         let pose = self.place(room) * pose;
         self.world.spawn((parts, pose, Built(room)))
     }
@@ -76,7 +86,13 @@ impl<'a> Site<'a> {
         self.spawn(room, pose, (mesh, material))
     }
 
-    pub fn block(&mut self, room: usize, centre: Vec3, size: Vec3, material: impl Into<StandardMaterial>) -> EntityWorldMut<'_> {
+    pub fn block(
+        &mut self,
+        room: usize,
+        centre: Vec3,
+        size: Vec3,
+        material: impl Into<StandardMaterial>,
+    ) -> EntityWorldMut<'_> {
         self.mesh(room, Transform::from_translation(centre), Cuboid::from_size(size), material)
     }
 
@@ -84,8 +100,13 @@ impl<'a> Site<'a> {
     /// never culled, so only the cut at the plane can hide it.
     pub fn decoy(&mut self, room: usize, centre: Vec3, size: Vec3) {
         if !self.is_real() {
-            let red = StandardMaterial { unlit: true, cull_mode: None, ..Color::srgb(1.0, 0.0, 0.0).into() };
-            self.block(room, centre, size, red).insert((NoFrustumCulling, bevy::light::NotShadowCaster));
+            let red = StandardMaterial {
+                unlit: true,
+                cull_mode: None,
+                ..Color::srgb(1.0, 0.0, 0.0).into()
+            };
+            self.block(room, centre, size, red)
+                .insert((NoFrustumCulling, bevy::light::NotShadowCaster));
         }
     }
 
@@ -93,14 +114,25 @@ impl<'a> Site<'a> {
     pub fn leave_unlit(&mut self, room: usize) {
         let mut meshes = self.world.query::<(Entity, &Built, &MeshMaterial3d<StandardMaterial>)>();
         let in_room = meshes.iter(self.world).filter(|(_, built, _)| built.0 == room);
-        for (entity, material) in in_room.map(|(entity, _, material)| (entity, material.id())).collect::<Vec<_>>() {
+        for (entity, material) in
+            in_room.map(|(entity, _, material)| (entity, material.id())).collect::<Vec<_>>()
+        {
             self.world.entity_mut(entity).insert(bevy::light::NotShadowCaster);
-            self.world.resource_mut::<Assets<StandardMaterial>>().get_mut(material).unwrap().unlit = true;
+            self.world
+                .resource_mut::<Assets<StandardMaterial>>()
+                .get_mut(material)
+                .unwrap()
+                .unlit = true;
         }
     }
 
     /// A doorway whose front faces into room `from`. Returns the portals that stand for it.
-    pub fn doorway(&mut self, [from, to]: [usize; 2], pose: Transform, shape: &Portal) -> Option<[Entity; 2]> {
+    pub fn doorway(
+        &mut self,
+        [from, to]: [usize; 2],
+        pose: Transform,
+        shape: &Portal,
+    ) -> Option<[Entity; 2]> {
         if self.is_real() {
             return None;
         }
@@ -123,25 +155,39 @@ pub fn assert_twin_films(
     build: impl Fn(&mut Site),
     film: impl Fn(&mut Studio) -> Vec<RgbImage>,
 ) {
-    let [real, portals, control] = [Joined::ByDoorways, Joined::ByPortals, Joined::NotAtAll].map(|joined| {
-        build(&mut Site::new(studio.world_mut(), joined, seed));
-        studio.new_camera(Transform::IDENTITY);
-        film(studio)
-    });
+    let [real, portals, control] =
+        [Joined::ByDoorways, Joined::ByPortals, Joined::NotAtAll].map(|joined| {
+            build(&mut Site::new(studio.world_mut(), joined, seed));
+            studio.new_camera(Transform::IDENTITY);
+            film(studio)
+        });
     let differences = |film: &[RgbImage]| -> Vec<f32> {
-        real.iter().zip(film).map(|(real, other)| percent_different(real, other, TOLERANCE)).collect()
+        real.iter()
+            .zip(film)
+            .map(|(real, other)| percent_different(real, other, TOLERANCE))
+            .collect()
     };
-    let (frame, worst) = differences(&portals).into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+    let (frame, worst) =
+        differences(&portals).into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
     let sheet = save(&format!("seed{seed}"), &[&real[frame], &portals[frame], &control[frame]]);
     println!("seed {seed}: {worst:.4} % of pixels differ at worst, in frame {frame}");
-    assert!(worst <= max_percent, "{worst} % of frame {frame} differs; real, portal and control: {sheet}");
+    assert!(
+        worst <= max_percent,
+        "{worst} % of frame {frame} differs; real, portal and control: {sheet}"
+    );
     let control = differences(&control).into_iter().fold(0.0, f32::max);
     assert!(control > 10.0 * max_percent, "only {control} % differs without the link: {sheet}");
 }
 
 /// The same for still pictures from room 0. After the first, each pose gets just one frame.
 #[track_caller]
-pub fn assert_twin_stills(studio: &mut Studio, seed: u64, build: impl Fn(&mut Site), camera: impl Bundle + Clone, poses: &[Transform]) {
+pub fn assert_twin_stills(
+    studio: &mut Studio,
+    seed: u64,
+    build: impl Fn(&mut Site),
+    camera: impl Bundle + Clone,
+    poses: &[Transform],
+) {
     assert_twin_films(studio, seed, STILL, build, |studio| {
         studio.camera().insert((camera.clone(), poses[0]));
         studio.warm_up();

@@ -1,0 +1,68 @@
+//! The levels that need no file.
+
+mod endless_corridor;
+mod gallery;
+mod kit;
+mod long_tunnel;
+mod paint;
+mod three_corners;
+
+use bevy::{light::DirectionalLightShadowMap, prelude::*};
+use kit::Kit;
+
+use super::{Progress, Start};
+
+pub struct BuiltIn {
+    pub name: &'static str,
+    about: &'static str,
+    /// Builds the level, and returns the pose of the player's eye.
+    build: fn(&mut Kit) -> Transform,
+}
+
+static GALLERY: BuiltIn =
+    BuiltIn { name: "gallery", about: "a hall with a door to each level", build: gallery::build };
+
+/// The levels that the gallery leads to.
+static EXHIBITS: [BuiltIn; 3] = [
+    BuiltIn {
+        name: "three-corners",
+        about: "a square room with only three corners",
+        build: three_corners::build,
+    },
+    BuiltIn {
+        name: "long-tunnel",
+        about: "a tunnel longer inside than outside",
+        build: long_tunnel::build,
+    },
+    BuiltIn {
+        name: "endless-corridor",
+        about: "a corridor with no end",
+        build: endless_corridor::build,
+    },
+];
+
+pub fn all() -> impl Iterator<Item = &'static BuiltIn> {
+    std::iter::once(&GALLERY).chain(&EXHIBITS)
+}
+
+pub fn help() -> String {
+    all().fold("Built-in levels:".into(), |help, level| {
+        format!("{help}\n  {:18}{}", level.name, level.about)
+    })
+}
+
+impl BuiltIn {
+    pub(super) fn spawn(&self, world: &mut World) {
+        world.insert_resource(ClearColor(paint::SKY));
+        world.insert_resource(GlobalAmbientLight {
+            brightness: 520.0,
+            color: paint::SKYLIGHT,
+            ..default()
+        });
+        world.insert_resource(DirectionalLightShadowMap { size: 1024 });
+        let eye = (self.build)(&mut Kit::new(world));
+        let projection = PerspectiveProjection { fov: 62_f32.to_radians(), ..default() }.into();
+        world.spawn(Start { eye, projection, flying: false, lowest: gallery::LOWEST });
+        world.insert_resource(Progress::Ready);
+    }
+}

@@ -1,0 +1,70 @@
+//! The colours and the one texture of the built-in levels.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
+    prelude::*,
+};
+use image::{DynamicImage, Rgba, RgbaImage, imageops::FilterType};
+
+pub const SKY: Color = Color::srgb(0.55, 0.73, 0.9);
+pub const SKYLIGHT: Color = Color::srgb(0.88, 0.93, 1.0);
+pub const PLASTER: Color = Color::srgb(0.93, 0.91, 0.87);
+pub const STONE: Color = Color::srgb(0.72, 0.69, 0.64);
+pub const SLATE: Color = Color::srgb(0.2, 0.23, 0.28);
+pub const CORAL: Color = Color::srgb(0.88, 0.32, 0.22);
+pub const TEAL: Color = Color::srgb(0.08, 0.55, 0.56);
+pub const GOLD: Color = Color::srgb(0.95, 0.68, 0.15);
+pub const MOSS: Color = Color::srgb(0.36, 0.52, 0.24);
+pub const LAMPLIGHT: Color = Color::srgb(1.0, 0.93, 0.82);
+
+/// How a surface looks.
+#[derive(Clone, Copy)]
+pub enum Paint {
+    Plain(Color),
+    /// In squares of half a metre.
+    Tiled(Color),
+    Polished(Color),
+    Glowing(Color),
+}
+
+impl Paint {
+    pub fn material(self, tiles: &Handle<Image>) -> StandardMaterial {
+        let rough = |base_color, perceptual_roughness| StandardMaterial {
+            base_color,
+            perceptual_roughness,
+            ..default()
+        };
+        match self {
+            Self::Plain(colour) => rough(colour, 0.9),
+            Self::Tiled(colour) => {
+                StandardMaterial { base_color_texture: Some(tiles.clone()), ..rough(colour, 0.6) }
+            }
+            Self::Polished(colour) => rough(colour, 0.25),
+            Self::Glowing(colour) => {
+                StandardMaterial { emissive: colour.to_linear() * 4.0, ..rough(Color::BLACK, 1.0) }
+            }
+        }
+    }
+}
+
+/// Four tiles with joints between them, covering a square metre.
+pub fn tiles() -> Image {
+    const SIDE: u32 = 256;
+    const TILE: u32 = SIDE / 2;
+    let full = DynamicImage::from(RgbaImage::from_fn(SIDE, SIDE, |x, y| {
+        let is_joint = [x, y].into_iter().any(|along| (along + 1) % TILE < 2);
+        let shade = if is_joint { 170 } else { 255 - 14 * ((x / TILE + y / TILE) % 2) as u8 };
+        Rgba([shade, shade, shade, 255])
+    }));
+    let mips = (0..=SIDE.ilog2())
+        .map(|level| full.resize(SIDE >> level, SIDE >> level, FilterType::Triangle));
+
+    let mut image = Image::from_dynamic(full.clone(), true, RenderAssetUsages::RENDER_WORLD);
+    image.data = Some(mips.flat_map(DynamicImage::into_bytes).collect());
+    image.texture_descriptor.mip_level_count = SIDE.ilog2() + 1;
+    let mut sampler = ImageSamplerDescriptor::linear();
+    sampler.set_address_mode(ImageAddressMode::Repeat);
+    image.sampler = ImageSampler::Descriptor(sampler);
+    image
+}

@@ -1,0 +1,55 @@
+//! Mouse look. It runs every frame, apart from the body's ticks, so it neither lags nor stutters.
+
+use std::f32::consts::FRAC_PI_2;
+
+use bevy::prelude::*;
+use bevy_doorway::prelude::*;
+
+use super::{Player, input::Intent, walk::RIGHTING_SPEED};
+
+/// The way that the player looks, in the world and in radians.
+#[derive(Component, Default)]
+pub struct Head {
+    yaw: f32,
+    pitch: f32,
+    /// Left by a tilted portal, and soon gone.
+    roll: f32,
+}
+
+impl Head {
+    pub(super) fn facing(rotation: Quat) -> Self {
+        let (yaw, pitch, roll) = rotation.to_euler(EulerRot::YXZ);
+        Self { yaw, pitch, roll }
+    }
+
+    fn rotation(&self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, self.roll)
+    }
+
+    /// Turns -Z to the way that "forward" walks.
+    pub(super) fn heading(&self) -> Quat {
+        Quat::from_rotation_y(self.yaw)
+    }
+}
+
+pub(super) fn look_around(mut head: Single<&mut Head>, intent: Res<Intent>, time: Res<Time>) {
+    head.yaw += intent.turn.x;
+    head.pitch = (head.pitch + intent.turn.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+    let righting = RIGHTING_SPEED * time.delta_secs();
+    head.roll -= head.roll.clamp(-righting, righting);
+}
+
+pub(super) fn keep_looking_the_same_way(crossed: On<Crossed>, head: Single<(&mut Head, &ChildOf)>) {
+    let (mut head, body) = head.into_inner();
+    if crossed.entity == body.parent() {
+        *head = Head::facing(crossed.mapping.rotation(head.rotation()));
+    }
+}
+
+pub(super) fn aim(
+    head: Single<(&Head, &mut Transform), Without<Player>>,
+    body: Single<&Transform, With<Player>>,
+) {
+    let (head, mut pose) = head.into_inner();
+    pose.rotation = body.rotation.inverse() * head.rotation();
+}

@@ -1,0 +1,62 @@
+//! The three ways to run: in a window, headless, and as a tour.
+
+mod headless;
+mod tour;
+mod window;
+
+use std::path::Path;
+
+use avian3d::prelude::*;
+use bevy::{app::PluginGroupBuilder, log::LogPlugin, prelude::*};
+use bevy_doorway::prelude::*;
+
+use crate::{
+    error::Error,
+    level::{Level, LevelPlugin},
+    options::Options,
+    player::PlayerPlugin,
+    trace::Trace,
+};
+
+pub fn run(mut options: Options) -> Result<(), Error> {
+    let level = Level::named(&options.level)?;
+    if let Some(folder) = &options.record {
+        std::fs::create_dir_all(folder).map_err(Error::in_file(folder))?;
+    }
+    if !options.headless && options.tour.is_none() && !has_display() {
+        options.headless = true;
+        if options.frame_limit().is_none() && options.record.is_none() && options.trace.is_none() {
+            eprintln!("There is no display, so the playground renders a tour instead.");
+            options.tour = Some("doorway-tour.gif".into());
+        }
+    }
+    match options.tour.clone() {
+        Some(file) => tour::run(level, options, &file),
+        None if options.headless => headless::run(level, options),
+        None => window::run(level, options),
+    }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+/// The game itself, on top of some form of Bevy's default plugins.
+fn game(bevy: PluginGroupBuilder, level: Level, options: Options) -> Result<App, Error> {
+    let mut app = App::new();
+    // Neither warning is anything that a level can mend.
+    let filter = "bevy_light=error,bevy_render::renderer=error,wgpu=error".into();
+    let log = LogPlugin { level: bevy::log::Level::WARN, filter, ..default() };
+    app.add_plugins((bevy.set(log).set(level.assets()), PhysicsPlugins::default(), DoorwayPlugins))
+        .add_plugins((LevelPlugin(level), PlayerPlugin));
+    if let Some(file) = &options.trace {
+        Trace::add_to(&mut app, file)?;
+    }
+    app.insert_resource(options);
+    Ok(app)
+}
+
+fn save_picture(picture: &image::RgbImage, file: &Path) -> Result<(), Error> {
+    picture.save_with_format(file, image::ImageFormat::Png).map_err(Error::in_file(file))
+}

@@ -1,0 +1,116 @@
+//! One line of JSON a frame, for scripts.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::Write,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use avian3d::prelude::*;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy_doorway::prelude::*;
+use serde::Serialize;
+
+use crate::error::Error;
+
+/// Puts an entity in the trace's `nodes`, under its name.
+#[derive(Component, Default)]
+pub struct Traced;
+
+#[derive(Resource)]
+pub struct Trace {
+    path: PathBuf,
+    file: File,
+    crossings: Vec<Crossing>,
+    /// The product of the scales of all the portals that a node has crossed.
+    scales: EntityHashMap<f32>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    frame: u32,
+    frame_ms: f64,
+    views: usize,
+    nodes: BTreeMap<String, Node>,
+    crossings: Vec<Crossing>,
+    lasers: BTreeMap<String, ()>,
+}
+
+#[derive(Serialize)]
+struct Node {
+    position: Vec3,
+    rotation: Quat,
+    velocity: Vec3,
+    scale: f32,
+}
+
+#[derive(Serialize)]
+struct Crossing {
+    node: String,
+    from: String,
+    to: String,
+}
+
+impl Trace {
+    pub fn add_to(app: &mut App, path: &Path) -> Result<(), Error> {
+        let file = File::create(path).map_err(Error::in_file(path))?;
+        app.insert_resource(Self {
+            path: path.to_owned(),
+            file,
+            crossings: default(),
+            scales: default(),
+        })
+        .add_observer(note_crossing);
+        Ok(())
+    }
+
+    /// Writes the frame that has just run, if there is a trace.
+    pub fn write(world: &mut World, frame: u32, time: Duration) -> Result<(), Error> {
+        world
+            .run_system_cached_with(write_line, (frame, time))
+            .map_or(Ok(()), |written: Written| written.0)
+    }
+}
+
+/// Keeps Bevy from handling the error as the system's own.
+struct Written(Result<(), Error>);
+
+fn note_crossing(crossed: On<Crossed>, mut trace: ResMut<Trace>, names: Query<NameOrEntity>) {
+    let [node, from, to] = [crossed.entity, crossed.entry, crossed.exit]
+        .map(|entity| names.get(entity).map(|name| name.to_string()).unwrap_or_default());
+    trace.crossings.push(Crossing { node, from, to });
+    *trace.scales.entry(crossed.entity).or_insert(1.0) *= crossed.mapping.scale();
+}
+
+fn write_line(
+    In((frame, time)): In<(u32, Duration)>,
+    mut trace: If<ResMut<Trace>>,
+    views: Query<&PortalViews>,
+    nodes: Query<
+        (Entity, &Name, &GlobalTransform, Option<(&Position, &Rotation)>, &LinearVelocity),
+        With<Traced>,
+    >,
+) -> Written {
+    let nodes = nodes.iter().map(|(entity, name, shown, physical, velocity)| {
+        let (position, rotation) =
+            physical.map_or((shown.translation(), shown.rotation()), |(p, r)| (p.0, r.0));
+        let scale = trace.scales.get(&entity).copied().unwrap_or(1.0);
+        (name.to_string(), Node { position, rotation, velocity: velocity.0, scale })
+    });
+    let line = Line {
+        frame,
+        frame_ms: time.as_secs_f64() * 1e3,
+        views: views.iter().map(PortalViews::count).sum(),
+        nodes: nodes.collect(),
+        crossings: std::mem::take(&mut trace.crossings),
+        lasers: default(),
+    };
+    let Trace { path, file, .. } = &mut **trace;
+    let json = serde_json::to_string(&line).map_err(std::io::Error::from);
+    Written(
+        json.and_then(|json| file.write_all((json + "\n").as_bytes()))
+            .map_err(Error::in_file(path)),
+    )
+}

@@ -1,0 +1,6 @@
+//! Runs the `doorway` binary as a script would.
+
+mod command_line;
+mod levels;
+mod support;
+mod walking;
