@@ -69,3 +69,10 @@ pub enum DoorwaySystems {
     /// Plans what each camera sees through portals, before Bevy checks what is visible.
     Views,
 }
+
+/// Compiles the code in the README and the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/portals.md")]
+#[doc = include_str!("../../../docs/views.md")]
+struct Manual;

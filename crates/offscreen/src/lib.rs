@@ -35,7 +35,10 @@ pub fn plugins() -> PluginGroupBuilder {
 /// The same without a renderer, so that no graphics adapter is needed.
 pub fn plugins_without_renderer() -> PluginGroupBuilder {
     let no_backends = WgpuSettings { backends: None, ..default() };
-    plugins().set(RenderPlugin { render_creation: no_backends.into(), ..default() })
+    plugins()
+        .set(RenderPlugin { render_creation: no_backends.into(), ..default() })
+        // Bevy's hooks on cameras, lights and meshes need this even when there is nothing to sync to.
+        .add(bevy::render::sync_world::SyncWorldPlugin)
 }
 
 /// Steps an app that is built on [`plugins`].

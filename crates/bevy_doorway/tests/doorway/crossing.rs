@@ -128,7 +128,7 @@ fn teleported_traveler_does_not_cross() {
         (move |mut commands: Commands| {
             _ = commands.entity(traveler).insert((at_z(-1.0), Teleported))
         })
-            .run_if(run_once),
+        .run_if(run_once),
     );
     run(&mut app, 3);
     assert!(crossings(&app).is_empty() && app.world().get::<Teleported>(traveler).is_none());

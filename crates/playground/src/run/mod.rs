@@ -45,8 +45,10 @@ fn has_display() -> bool {
 /// The game itself, on top of some form of Bevy's default plugins.
 fn game(bevy: PluginGroupBuilder, level: Level, options: Options) -> Result<App, Error> {
     let mut app = App::new();
-    // Neither warning is anything that a level can mend.
-    let filter = "bevy_light=error,bevy_render::renderer=error,wgpu=error".into();
+    // Bevy's notes on having no window or no renderer are nothing that a level can mend.
+    let filter = "bevy_light=error,bevy_render::renderer=error,bevy_render::texture=error,bevy_render::extract_resource=off,\
+                  bevy_gizmos_render=error,bevy_gltf=error,bevy_gltf::loader=warn,wgpu=error"
+        .into();
     let log = LogPlugin { level: bevy::log::Level::WARN, filter, ..default() };
     app.add_plugins((bevy.set(log).set(level.assets()), PhysicsPlugins::default(), DoorwayPlugins))
         .add_plugins((LevelPlugin(level), PlayerPlugin));
