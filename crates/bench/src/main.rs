@@ -1,5 +1,6 @@
 //! Doorway's benchmarks. Each prints ratios to a baseline that it times in the same run.
 
+mod bodies;
 mod timing;
 mod views;
 
@@ -10,10 +11,13 @@ use clap::Parser;
 enum Benchmark {
     /// Frames with portals, beside frames without and, with the `peer` feature, `bevy_basic_portals`
     Views(views::Options),
+    /// Physics steps with portals, beside plain Avian
+    Bodies,
 }
 
 fn main() {
     match Benchmark::parse() {
         Benchmark::Views(options) => views::run(&options),
+Benchmark::Bodies => bodies::run(),
     }
 }

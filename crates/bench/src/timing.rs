@@ -11,9 +11,10 @@ pub fn race<T>(contenders: &mut [T], rounds: usize, mut step: impl FnMut(&mut T)
             times.push(start.elapsed().as_secs_f64() * 1e3);
         }
     }
-    let median = |mut times: Vec<f64>| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    };
     times.into_iter().map(median).collect()
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }

@@ -18,6 +18,8 @@
 
 #[cfg(feature = "gltf")]
 pub mod gltf;
+#[cfg(feature = "physics")]
+pub mod physics;
 pub mod portal;
 #[cfg(feature = "view")]
 mod shader_patch;
@@ -32,6 +34,8 @@ pub use doorway_core as geometry;
 pub mod prelude {
     pub use doorway_core::Mapping;
 
+    #[cfg(feature = "physics")]
+    pub use crate::physics::{Clearance, CrossingAids, NoPortalTravel};
     #[cfg(feature = "view")]
     pub use crate::view::{NoPortalViews, PortalQuality, PortalViews};
     pub use crate::{
@@ -46,6 +50,8 @@ plugin_group! {
     pub struct DoorwayPlugins {
         portal:::PortalPlugin,
         travel:::TravelPlugin,
+        #[cfg(feature = "physics")]
+        physics:::PortalPhysicsPlugin,
         #[cfg(feature = "view")]
         view:::PortalViewPlugin,
         #[cfg(feature = "gltf")]

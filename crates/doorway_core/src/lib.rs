@@ -10,6 +10,8 @@
 //! Callers use `f32`. The work is done in `f64`, so that long chains of portals do not drift.
 
 mod aperture;
+mod bvh;
+mod cut;
 mod mapping;
 mod network;
 mod opening;
@@ -18,6 +20,7 @@ mod view;
 mod walk;
 
 pub use aperture::{Aperture, ShapeError};
+pub use cut::{Cut, cut_hull};
 pub use mapping::Mapping;
 pub use network::{Network, Passage};
 pub use opening::{DegenerateTransform, Opening};

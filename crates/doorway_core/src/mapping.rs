@@ -25,6 +25,11 @@ impl Mapping {
         Self { rotation: DQuat::IDENTITY, scale: 1.0, translation }
     }
 
+    /// A change of size about the origin, and nothing else.
+    pub fn from_scale(scale: f32) -> Self {
+        Self { scale: scale.into(), ..Self::IDENTITY }
+    }
+
     /// Turns and scales about `from`, and moves it to `to`.
     pub(crate) fn about(from: DVec3, to: DVec3, rotation: DQuat, scale: f64) -> Self {
         Self { rotation, scale, translation: to - rotation * from * scale }

@@ -1,6 +1,6 @@
 use glam::{DQuat, Vec3};
 
-use crate::{Mapping, Opening, Walk};
+use crate::{Mapping, Opening, Walk, bvh::{Bounds, Bvh}};
 
 /// One way through a pair of portals. `K` names a portal.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,11 +65,12 @@ fn scale_between(entry: &Opening, exit: &Opening) -> f64 {
 pub struct Network<K> {
     /// Sorted by entry.
     passages: Vec<Passage<K>>,
+    entries: Bvh,
 }
 
 impl<K> Default for Network<K> {
     fn default() -> Self {
-        Self { passages: Vec::new() }
+        Self { passages: Vec::new(), entries: Bvh::default() }
     }
 }
 
@@ -77,7 +78,7 @@ impl<K: Copy + Ord> FromIterator<Passage<K>> for Network<K> {
     fn from_iter<I: IntoIterator<Item = Passage<K>>>(passages: I) -> Self {
         let mut passages = Vec::from_iter(passages);
         passages.sort_by_cached_key(|passage| passage.entry);
-        Self { passages }
+        Self { entries: Bvh::new(passages.iter().map(|passage| passage.entry_opening.bounds)), passages }
     }
 }
 
@@ -91,6 +92,22 @@ impl<K: Copy + Ord> Network<K> {
     pub fn get(&self, entry: K) -> Option<&Passage<K>> {
         let found = self.passages.binary_search_by_key(&entry, |passage| passage.entry);
         found.ok().map(|index| &self.passages[index])
+    }
+
+    /// The passage from `entry` to `exit`, if either of them leads to the other. What is half-way
+    /// through a one-way portal is still joined to both sides.
+    pub fn between(&self, entry: K, exit: K) -> Option<Passage<K>> {
+        let link = |entry, exit| self.get(entry).filter(|passage| passage.exit == exit);
+        link(entry, exit).cloned().or_else(|| link(exit, entry).map(Passage::reversed))
+    }
+
+    /// The passages whose entries may touch an axis-aligned box.
+    pub fn near(&self, min: Vec3, max: Vec3) -> impl Iterator<Item = &Passage<K>> {
+        self.search(move |bounds| bounds.overlaps(&Bounds { min, max }))
+    }
+
+    pub(crate) fn search(&self, test: impl Fn(&Bounds) -> bool) -> impl Iterator<Item = &Passage<K>> {
+        self.entries.search(test).map(|index| &self.passages[index])
     }
 
     /// Follows the straight segment from `start` to `end` through every portal in its way.

@@ -1,7 +1,7 @@
 use glam::{Affine3A, DAffine3, DMat3, DQuat, DVec2, DVec3, Quat, Vec2, Vec3};
 use thiserror::Error;
 
-use crate::{Aperture, Mapping};
+use crate::{Aperture, Mapping, bvh::Bounds};
 
 /// The smallest width or height of an opening, in metres.
 const MIN_SIZE: f64 = 1e-6;
@@ -9,6 +9,9 @@ const MIN_SIZE: f64 = 1e-6;
 /// How finely an `f32` position can be told from a plane, as a share of its distance from the
 /// origin: a few rounding steps.
 const RELATIVE_PRECISION: f64 = 2.0 * f32::EPSILON as f64;
+
+/// Bounds are grown by this many times the precision, for the rounding of the tests against them.
+const BOUNDS_MARGIN: f32 = 64.0;
 
 /// A transform that cannot place a portal.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
@@ -36,6 +39,8 @@ pub struct Opening {
     pub(crate) size: DVec2,
     /// Takes where the opening was to where it is, if it has moved.
     pub(crate) motion: Option<Mapping>,
+    /// Round the opening, all that it has swept, and where it would be if it went on.
+    pub(crate) bounds: Bounds,
 }
 
 impl Opening {
@@ -63,7 +68,7 @@ impl Opening {
 
         let middle = min.midpoint(max);
         let world_from_local = DAffine3::from_cols(x_axis, y_axis, normal, pose.translation);
-        Ok(Self {
+        let mut opening = Self {
             aperture,
             world_from_local,
             local_from_world: world_from_local.inverse(),
@@ -71,7 +76,10 @@ impl Opening {
             rotation: DQuat::from_mat3(&DMat3::from_cols(right, up, normal)).normalize(),
             size: max - min,
             motion: None,
-        })
+            bounds: Bounds::around([]),
+        };
+        opening.bounds = Bounds::around(opening.corners()).grown(BOUNDS_MARGIN * opening.precision() as f32);
+        Ok(opening)
     }
 
     /// Records that this opening has moved here from `earlier`, so that a
@@ -82,6 +90,8 @@ impl Opening {
             let turn = self.rotation * earlier.rotation.inverse();
             Mapping::about(earlier.centre, self.centre, turn, 1.0)
         });
+        let next = Bounds::around(self.corners().map(|corner| corner + self.displacement(corner)));
+        self.bounds = self.bounds.union(earlier.bounds).union(next);
         self
     }
 
@@ -124,6 +134,33 @@ impl Opening {
     /// Whether a point lies straight in front of the aperture, on it, or straight behind it.
     pub fn spans(&self, point: Vec3) -> bool {
         self.exact_spans(point.as_dvec3())
+    }
+
+    /// How far a point that is fixed to the opening came in its latest motion.
+    pub fn displacement(&self, point: Vec3) -> Vec3 {
+        let point = point.as_dvec3();
+        self.motion.map_or(Vec3::ZERO, |motion| (point - motion.inverse().exact_point(point)).as_vec3())
+    }
+
+    /// How far the opening turned in its latest motion, as an axis scaled by radians.
+    pub fn turn(&self) -> Vec3 {
+        let shortest = |turn: DQuat| if turn.w < 0.0 { -turn } else { turn };
+        self.motion.map_or(Vec3::ZERO, |motion| shortest(motion.rotation).to_scaled_axis().as_vec3())
+    }
+
+    /// The lines that bound the aperture, as a unit normal pointing out and a distance. They are in
+    /// the plane, about the [`centre`](Self::centre) and along the axes of the
+    /// [`rotation`](Self::rotation).
+    pub fn sides(&self) -> impl Iterator<Item = (Vec2, f32)> {
+        let flat = |corner: DVec2| {
+            let offset = self.world_from_local.transform_point3(corner.extend(0.0)) - self.centre;
+            (self.rotation.inverse() * offset).truncate()
+        };
+        let winding = flat(DVec2::X) - flat(DVec2::ZERO);
+        self.aperture.edges().map(move |(a, b)| {
+            let outward = (flat(a) - flat(b)).perp().normalize() * winding.x.signum();
+            (outward.as_vec2(), outward.dot(flat(a)) as f32)
+        })
     }
 
     pub(crate) fn exact_normal(&self) -> DVec3 {

@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec3};
 
-use crate::{Mapping, Network, Opening, Passage};
+use crate::{Mapping, Network, Opening, Passage, bvh::Bounds};
 
 /// Ends an endless walk, far beyond what any motion needs in one tick.
 const DEFAULT_MAX_HOPS: usize = 4096;
@@ -122,7 +122,9 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
     fn first_in_the_way(&mut self) -> Option<(&'a Passage<K>, f64)> {
         let way_back = self.ways_back.last();
         let skipped = [self.latest.map(|latest| latest.exit), way_back.map(|back| back.entry)];
-        let passages = self.network.passages().iter();
+        let (start, end) = (self.start.lerp(self.end, self.fraction).as_vec3(), self.end.as_vec3());
+        let rest = Bounds::around([start, end]);
+        let passages = self.network.search(move |bounds| bounds.overlaps(&rest) && bounds.meets_line(start, end - start));
         passages
             .filter(|passage| !skipped.contains(&Some(passage.entry)))
             .chain(way_back)

@@ -7,7 +7,7 @@ use bevy::{
 use bevy_doorway::prelude::*;
 
 const HINTS: &str = "Click: capture the mouse    Esc: release it    WASD: move    Shift: run    \
-                     Space: jump    R: restart    1 2 3: portal quality";
+                     Space: jump\nR: restart    1 2 3: portal quality";
 
 const QUALITIES: [(KeyCode, &str, PortalQuality); 3] = [
     (KeyCode::Digit1, "low", PortalQuality::LOW),

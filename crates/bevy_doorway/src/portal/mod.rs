@@ -6,6 +6,7 @@
 
 mod fault;
 mod link;
+mod pace;
 mod shape;
 mod survey;
 mod transform;

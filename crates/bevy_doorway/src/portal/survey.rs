@@ -3,10 +3,7 @@ use std::time::Duration;
 use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
 use doorway_core::{Aperture, Network, Opening, Passage, ShapeError};
 
-use super::{LeadsTo, Portal, PortalFault};
-
-/// A portal that has not moved for this long is at rest. Slower ticks than this are unplayable.
-const REST: Duration = Duration::from_millis(100);
+use super::{LeadsTo, Portal, PortalFault, pace::Pace};
 
 /// Turns portal entities into a [`Network`], redoing only what has changed.
 #[derive(Default)]
@@ -14,6 +11,8 @@ pub(crate) struct Survey {
     sites: EntityHashMap<Site>,
     network: Network<Entity>,
     round: u32,
+    /// The portals that were put somewhere new in the latest round.
+    jumped: Vec<Entity>,
 }
 
 struct Site {
@@ -23,13 +22,21 @@ struct Site {
     opening: Result<Opening, PortalFault>,
     /// Whether `opening` carries the motion of the latest round.
     swept: bool,
-    last_moved: Option<Duration>,
+    pace: Pace,
     round: u32,
 }
 
 impl Survey {
     pub fn network(&self) -> &Network<Entity> {
         &self.network
+    }
+
+    /// The passage between two portals, unless the latest round has closed it or put an end of it
+    /// somewhere else.
+    #[cfg(feature = "physics")]
+    pub fn still_between(&self, entry: Entity, exit: Entity) -> Option<Passage<Entity>> {
+        let has_jumped = self.jumped.contains(&entry) || self.jumped.contains(&exit);
+        self.network.between(entry, exit).filter(|_| !has_jumped)
     }
 
     /// Takes in every portal with its pose in the world, and tells whether anything changed.
@@ -41,6 +48,7 @@ impl Survey {
         now: Option<Duration>,
     ) -> bool {
         self.round = self.round.wrapping_add(1);
+        self.jumped.clear();
         let (mut changed, mut count) = (false, 0);
         for (entity, shape, link, pose) in portals {
             count += 1;
@@ -61,6 +69,7 @@ impl Survey {
                     let mut site = Site::new(aperture, pose, exit, self.round);
                     if let (Some(old), Some(now)) = (old, now) {
                         site.sweep_from(old, now);
+ self.jumped.extend((site.pose != old.pose && !site.swept).then_some(entity));
                     }
                     self.sites.insert(entity, site);
                     changed = true;
@@ -99,19 +108,16 @@ impl Site {
         round: u32,
     ) -> Self {
         let place = || Ok(Opening::new(aperture.clone()?, pose)?);
-        Self { opening: place(), aperture, pose, exit, swept: false, last_moved: None, round }
+        Self { opening: place(), aperture, pose, exit, swept: false, pace: default(), round }
     }
 
-    /// A portal at rest that is suddenly farther away than its own size was put there, and has
-    /// swept over nothing on the way.
     fn sweep_from(&mut self, old: &Self, now: Duration) {
-        self.last_moved = if self.pose == old.pose { old.last_moved } else { Some(now) };
-        if let (Ok(opening), Ok(earlier)) = (&mut self.opening, &old.opening) {
-            let was_moving = old.last_moved.is_some_and(|then| now.saturating_sub(then) <= REST);
-            let is_near = opening.centre().distance(earlier.centre()) <= opening.size().length();
-            self.swept = self.pose != old.pose && (was_moving || is_near);
+        self.pace = old.pace;
+        if let (Ok(opening), Ok(earlier), true) = (&mut self.opening, &old.opening, self.pose != old.pose) {
+            let moved = opening.clone().moved_from(earlier);
+            self.swept = self.pace.take_step(&moved, now);
             if self.swept {
-                *opening = opening.clone().moved_from(earlier);
+                *opening = moved;
             }
         }
     }

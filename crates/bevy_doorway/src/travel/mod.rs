@@ -28,6 +28,8 @@ mod sweep;
 use bevy::prelude::*;
 use doorway_core::Mapping;
 pub use eye::{Eye, EyeOf, Eyes};
+#[cfg(feature = "physics")]
+pub(crate) use {poses::Poses, sweep::{SweptElsewhere, Trail}};
 
 use crate::DoorwaySystems;
 

@@ -5,6 +5,7 @@ use bevy::{
 use bevy_transform_interpolation::{RotationEasingState, ScaleEasingState, TranslationEasingState};
 use doorway_core::Mapping;
 
+use super::Eyes;
 use crate::portal::MapTransform;
 
 /// Reads and maps poses ahead of transform propagation.
@@ -15,6 +16,7 @@ use crate::portal::MapTransform;
 pub(crate) struct Poses<'w, 's> {
     poses: Query<'w, 's, Pose>,
     parents: Query<'w, 's, &'static ChildOf>,
+    eyes: Query<'w, 's, &'static Eyes>,
 }
 
 #[derive(QueryData)]
@@ -33,6 +35,11 @@ impl Poses<'_, '_> {
 
     /// Where an entity has settled, in the world.
     pub fn settled(&self, entity: Entity) -> GlobalTransform {
+        self.settled_with(entity, &|_| None)
+    }
+
+    /// The same, where `newer` knows better than the transforms of the entity or its ancestors.
+    pub fn settled_with(&self, entity: Entity, newer: &impl Fn(Entity) -> Option<Isometry3d>) -> GlobalTransform {
         let Ok(pose) = self.poses.get(entity) else { return GlobalTransform::IDENTITY };
         let shown = pose.transform;
         let local = Transform {
@@ -43,16 +50,23 @@ impl Poses<'_, '_> {
             rotation: pose.rotation.and_then(|easing| easing.end).unwrap_or(shown.rotation),
             scale: pose.scale.and_then(|easing| easing.end).unwrap_or(shown.scale),
         };
-        self.of_parent(entity).map_or(local.into(), |parent| parent * local)
+        let parent = self.parents.get(entity).map(|parent| self.settled_with(parent.parent(), newer));
+        let global = parent.map_or(local.into(), |parent| parent * local);
+        newer(entity).map_or(global, |pose| Transform::from_isometry(pose).with_scale(global.scale()).into())
     }
 
-    fn of_parent(&self, entity: Entity) -> Option<GlobalTransform> {
-        self.parents.get(entity).ok().map(|parent| self.settled(parent.parent()))
+    /// Takes a traveler through a portal, with the eyes that follow it.
+    pub fn carry(&mut self, traveler: Entity, mapping: &Mapping) {
+        let eyes = self.eyes.relationship_sources::<Eyes>(traveler);
+        let rides = |eye| eye == traveler || self.ancestors(eye).any(|ancestor| ancestor == traveler);
+        for entity in eyes.filter(|&eye| !rides(eye)).chain([traveler]).collect::<smallvec::SmallVec<[_; 2]>>() {
+            self.map(entity, mapping);
+        }
     }
 
     /// Maps an entity's transform and both ends of its easing.
-    pub fn map(&mut self, entity: Entity, mapping: &Mapping) {
-        let parent = self.of_parent(entity).unwrap_or_default();
+    fn map(&mut self, entity: Entity, mapping: &Mapping) {
+        let parent = self.parents.get(entity).map(|parent| self.settled(parent.parent())).unwrap_or_default();
         let map = |transform| mapping.child_transform(transform, &parent);
         let Ok(mut pose) = self.poses.get_mut(entity) else { return };
         *pose.transform = map(*pose.transform);

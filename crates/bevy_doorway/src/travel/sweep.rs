@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use doorway_core::{Mapping, Network};
 use smallvec::SmallVec;
 
-use super::{Crossed, Eyes, Teleported, Traveler, poses::Poses};
+use super::{Crossed, Teleported, Traveler, poses::Poses};
 use crate::portal::{LeadsTo, Portal, Survey};
 
 /// The portals where they have settled, with their motion since the last sweep.
@@ -18,11 +18,15 @@ pub(crate) struct Trail {
     pub entries: SmallVec<[Entity; 2]>,
 }
 
+/// Marks an entity whose [`Trail`] another capability extends.
+#[derive(Component, Default)]
+pub(crate) struct SweptElsewhere;
+
 pub(super) fn sweep_travelers(
     mut commands: Commands,
     mut swept: ResMut<SweptPortals>,
     mut poses: Poses,
-    mut travelers: Query<(Entity, &mut Trail, Has<Teleported>, Option<&Eyes>), With<Traveler>>,
+    mut travelers: Query<(Entity, &mut Trail, Has<Teleported>), (With<Traveler>, Without<SweptElsewhere>)>,
     carriers: Query<(), With<Traveler>>,
     portals: Query<(Entity, Ref<Portal>, Option<&LeadsTo>)>,
     time: Res<Time<Virtual>>,
@@ -32,7 +36,7 @@ pub(super) fn sweep_travelers(
         .map(|(portal, shape, link)| (portal, shape, link, poses.settled(portal).affine()));
     swept.0.update(sites, Some(time.elapsed()));
 
-    for (entity, mut trail, teleported, eyes) in &mut travelers {
+    for (entity, mut trail, teleported) in &mut travelers {
         if teleported {
             *trail = default();
             poses.stop_easing(entity);
@@ -43,14 +47,8 @@ pub(super) fn sweep_travelers(
             continue;
         }
         let end = poses.settled(entity).translation();
-        let Some(mapping) = trail.extend(entity, end, swept.0.network(), &mut commands) else {
-            continue;
-        };
-        poses.map(entity, &mapping);
-        for eye in eyes.into_iter().flat_map(|eyes| eyes.iter()) {
-            if eye != entity && !poses.ancestors(eye).any(|ancestor| ancestor == entity) {
-                poses.map(eye, &mapping);
-            }
+        if let Some(mapping) = trail.extend(entity, end, swept.0.network(), &mut commands) {
+            poses.carry(entity, &mapping);
         }
     }
 }

@@ -6,6 +6,7 @@
 //! No portal has a texture. Each view is drawn straight into the camera's own colour and depth
 //! buffers, inside its aperture and deepest first, and post-processing then runs once.
 
+mod cascades;
 mod clusters;
 mod follow;
 mod oblique;
@@ -62,7 +63,10 @@ impl Plugin for PortalViewPlugin {
                 PostUpdate,
                 (
                     (plan::plan_views, pool::assign_cameras).chain().in_set(DoorwaySystems::Views),
-                    clusters::reach_farthest_light
+                    cascades::fit_to_scaled_eyes
+                    .after(SimulationLightSystems::UpdateDirectionalLightCascades)
+                    .before(SimulationLightSystems::UpdateLightFrusta),
+                clusters::reach_farthest_light
                         .after(VisibilitySystems::CheckVisibility)
                         .before(SimulationLightSystems::AssignLightsToClusters),
                 ),

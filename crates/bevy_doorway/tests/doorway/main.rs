@@ -1,5 +1,6 @@
 //! Tests through the public API. Those in `pictures` need a graphics adapter; lavapipe will do.
 
+mod bodies;
 mod crossing;
 mod levels;
 mod pictures;

@@ -92,11 +92,8 @@ impl<K: Copy + Ord> Lookout<'_, K> {
 
     fn whole(&self, passage: &Passage<K>) -> Option<Sighting<K>> {
         let (entry, exit) = (passage.entry_opening(), passage.exit_opening());
-        let is_own_exit = self.through.is_some_and(|through| through.exit == passage.entry);
-        // The fifth plane is left out: a portal inside the near plane is still looked through.
-        let outside = |side: &DVec4| side.dot(entry.centre.extend(1.0)) < -entry.radius();
-        if is_own_exit || self.frustum[..4].iter().any(outside) {
-            return None;
+        if self.through.is_some_and(|through| through.exit == passage.entry) {
+return None;
         }
 
         let max_lift = self.eye_distance(entry)? - MIN_EYE_DISTANCE;

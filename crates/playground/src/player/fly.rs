@@ -1,6 +1,8 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
+use bevy_doorway::prelude::*;
+
 use super::{Player, input::Intent, walk::Walker};
 
 pub(super) fn fly(
@@ -17,4 +19,11 @@ pub(super) fn fly(
     }
     velocity.0 = pose.rotation * (intent.velocity * pose.scale);
     pose.translation += velocity.0 * time.delta_secs();
+}
+
+/// A flying player has no rigid body, whose velocity Doorway would map.
+pub(super) fn turn_velocity(crossed: On<Crossed>, mut flyers: Query<&mut LinearVelocity, (With<Player>, Without<Walker>)>) {
+    if let Ok(mut velocity) = flyers.get_mut(crossed.entity) {
+        velocity.0 = crossed.mapping.velocity(velocity.0);
+    }
 }

@@ -24,7 +24,8 @@ impl Plugin for PlayerPlugin {
             .init_resource::<input::Intent>()
             .add_observer(spawn_player)
             .add_observer(head::keep_looking_the_same_way)
-            .add_observer(walk::keep_momentum)
+            .add_observer(walk::keep_energy)
+.add_observer(fly::turn_velocity)
             .add_systems(
                 RunFixedMainLoop,
                 (input::capture_mouse, input::read_intent, head::look_around, fly::fly, restart)

@@ -4,7 +4,7 @@ use avian3d::{character_controller::move_and_slide::MoveHitData, prelude::*};
 use bevy::prelude::*;
 use bevy_doorway::prelude::*;
 
-use super::{Player, head::Head, input::Intent};
+use super::{head::Head, input::Intent};
 
 /// Lengths are in metres at scale 1.
 const RADIUS: f32 = 0.3;
@@ -24,31 +24,30 @@ const AIR_CONTROL: f32 = 12.0;
 pub(super) const RIGHTING_SPEED: f32 = 8.0;
 
 #[derive(Component, Default)]
+#[require(RigidBody::Kinematic, CustomPositionIntegration, Collider::capsule(RADIUS, HEIGHT - 2.0 * RADIUS), Clearance)]
 pub(super) struct Walker {
-    velocity: Vec3,
     grounded: bool,
 }
 
 pub(super) fn walk(
-    player: Single<(Entity, &mut Transform, &mut Walker, &mut LinearVelocity), With<Player>>,
+    player: Single<(Entity, &mut Transform, &mut Walker, &mut LinearVelocity, &Collider, &Clearance)>,
     head: Single<&Head>,
     mut intent: ResMut<Intent>,
     mover: MoveAndSlide,
     gravity: Res<Gravity>,
     time: Res<Time>,
 ) {
-    let (player, mut pose, mut walker, mut traced_velocity) = player.into_inner();
+    let (player, mut pose, mut walker, mut velocity, capsule, clearance) = player.into_inner();
     let (scale, seconds) = (pose.scale.y, time.delta_secs());
-    let capsule = Collider::capsule(RADIUS * scale, (HEIGHT - 2.0 * RADIUS) * scale);
     let config = MoveAndSlideConfig { skin_width: SKIN * scale, ..default() };
-    let filter = SpatialQueryFilter::from_excluded_entities([player]);
+    let filter = clearance.filter(SpatialQueryFilter::from_excluded_entities([player]));
 
     let upright = Quat::from_rotation_arc(*pose.up(), Vec3::Y) * pose.rotation;
     pose.rotation = pose.rotation.rotate_towards(upright, RIGHTING_SPEED * seconds).normalize();
 
     let below = Vec3::NEG_Y * SNAP * scale;
     let ground = mover.cast_move(
-        &capsule,
+        capsule,
         pose.translation,
         pose.rotation,
         below,
@@ -56,39 +55,36 @@ pub(super) fn walk(
         &filter,
     );
     let is_leaving = |ground: &MoveHitData| {
-        !walker.grounded && walker.velocity.dot(ground.normal1) > 0.1 * scale
+        !walker.grounded && velocity.dot(ground.normal1) > 0.1 * scale
     };
     let ground = ground.filter(|ground| ground.normal1.y >= MAX_SLOPE && !is_leaving(ground));
     let jump = std::mem::take(&mut intent.jump);
     let wish = head.heading() * intent.velocity * scale;
 
     walker.grounded = ground.is_some() && !jump;
-    walker.velocity = match ground {
+    velocity.0 = match ground {
         Some(_) if jump => wish + Vec3::Y * JUMP_SPEED * scale.sqrt(),
         Some(ground) => {
             pose.translation.y -= ground.distance.min(SNAP * scale);
             wish.with_y(-wish.dot(ground.normal1) / ground.normal1.y)
         }
-        None => steer_in_air(walker.velocity, wish, AIR_CONTROL * scale * seconds),
+        None => steer_in_air(velocity.0, wish, AIR_CONTROL * scale * seconds),
     };
 
     // Half of the fall comes before the move and half after, which gains and loses no energy.
     let half_fall = gravity.0 * seconds / 2.0 * f32::from(!walker.grounded);
-    let (velocity, accept) =
-        (walker.velocity + half_fall, |_: MoveAndSlideHitData| MoveAndSlideHitResponse::Accept);
+    let (moving, accept) =
+        (velocity.0 + half_fall, |_: MoveAndSlideHitData| MoveAndSlideHitResponse::Accept);
     let moved = mover.move_and_slide(
-        &capsule,
+        capsule,
         pose.translation,
-        pose.rotation,
-        velocity,
-        time.delta(),
+        pose.rotation, moving, time.delta(),
         &config,
         &filter,
         accept,
     );
     pose.translation = moved.position;
-    walker.velocity = moved.projected_velocity + half_fall;
-    traced_velocity.0 = walker.velocity;
+    velocity.0 = moved.projected_velocity + half_fall;
 }
 
 /// Steering adds speed only up to that of walking, and takes none away from a fling.
@@ -100,12 +96,18 @@ fn steer_in_air(velocity: Vec3, wish: Vec3, max_change: f32) -> Vec3 {
             * f32::from(speed > 0.0)
 }
 
-pub(super) fn keep_momentum(
+/// Doorway maps the velocity, but cannot know how the walker applies gravity. Its way past the exit
+/// was made under the entry's, which would add height to each bounce between two floor portals.
+pub(super) fn keep_energy(
     crossed: On<Crossed>,
-    mut players: Query<(&mut LinearVelocity, Option<&mut Walker>), With<Player>>,
+    mut walkers: Query<(&Walker, &Position, &mut LinearVelocity)>,
+    portals: Res<Portals>,
+    gravity: Res<Gravity>,
 ) {
-    if let Ok((mut traced_velocity, walker)) = players.get_mut(crossed.entity) {
-        traced_velocity.0 = crossed.mapping.velocity(traced_velocity.0);
-        walker.into_iter().for_each(|mut walker| walker.velocity = traced_velocity.0);
+    if let (Ok((Walker { grounded: false }, position, mut velocity)), Some(passage)) = (walkers.get_mut(crossed.entity), portals.get(crossed.entry)) {
+        let (exit, missed) = (passage.exit_opening(), gravity.0 - crossed.mapping.velocity(gravity.0));
+        let speed = velocity.dot(exit.normal());
+        let squared = speed * speed + 2.0 * missed.dot(exit.normal()) * exit.distance(position.0);
+        velocity.0 += exit.normal() * (squared.max(0.0).sqrt() - speed);
     }
 }

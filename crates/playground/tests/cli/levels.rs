@@ -59,3 +59,22 @@ fn flying_eye_takes_the_roll_and_scale_of_a_portal() {
     assert!((player["scale"].as_f64().unwrap() - 2.0).abs() < 1e-5);
     assert!(position(&trace[63], "player").abs_diff_eq([50.0, 0.0, 2.0].into(), 1e-3));
 }
+
+#[test]
+fn body_properties_are_taken_as_people_type_them() {
+    let folder = Folder::new();
+    let prop = |name, x: f32, y: f32, extras| json!({"name": name, "mesh": CUBE, "translation": [x, y, 0], "scale": [0.25, 0.25, 0.25], "extras": extras});
+    let level = folder.level("props.gltf", json!([
+        {"mesh": CUBE, "translation": [0, -0.5, 0], "scale": [20, 0.5, 20]},
+        prop("Floater", 0.0, 2.0, json!({"body": "Dynamic", "speed": "3.5", "gravity_scale": 0})),
+        prop("Bouncer", 2.0, 2.0, json!({"body": " dynamic", "collider": "SPHERE", "restitution": 1})),
+        prop("Slider", 4.0, 0.25, json!({"body": "dynamic", "collider": "box", "speed": 3, "friction": 0})),
+        prop("Ghost", 6.0, 0.25, json!({"body": "none"})),
+        prop("Faller", 6.0, 1.0, json!({"body": "dynamic"})),
+    ]));
+    let trace = folder.trace(level, "--frames 64");
+    assert!(position(&trace[63], "Floater").abs_diff_eq([0.0, 2.0, -3.5].into(), 1e-3));
+    assert!(position(&trace[63], "Bouncer").y > 0.5);
+    assert!((position(&trace[63], "Slider").z + 1.77).abs() < 0.05);
+    assert!((position(&trace[63], "Faller").y - 0.25).abs() < 0.01 && trace[63]["nodes"].get("Ghost").is_none());
+}

@@ -1,4 +1,7 @@
-use crate::support::{Folder, crossings, position, vector};
+use bevy::prelude::*;
+use serde_json::json;
+
+use crate::support::{CUBE, Folder, PLANE, TWO_ROOMS, crossings, position, vector};
 
 #[test]
 fn player_walks_the_endless_corridor_at_an_even_pace() {
@@ -28,4 +31,69 @@ fn player_stays_in_the_room_with_three_corners() {
     let trace = Folder::new().trace("three-corners", "--walk 4 --frames 300");
     assert_eq!(crossings(&trace, "player"), ["North>East"]);
     assert!(trace.iter().map(|line| position(line, "player")).all(|at| at.x <= 0.0 || at.z >= 0.0));
+}
+
+#[test]
+fn player_walks_through_a_door_on_an_uncut_wall_and_the_crate_is_flung() {
+    let trace = Folder::new().trace(TWO_ROOMS, "--walk 3 --frames 100");
+    assert_eq!(crossings(&trace, "player"), ["Green door>Blue door"]);
+    assert!(trace.iter().all(|line| (position(line, "player").y - 0.86).abs() < 0.005));
+
+    assert_eq!(crossings(&trace, "Crate"), ["Hatch>Porthole"]);
+    let flung = trace.iter().find(|line| position(line, "Crate").x > 30.0).unwrap();
+    assert!(vector(&flung["nodes"]["Crate"]["velocity"]).distance(Vec3::new(-0.940, 0.0, -0.342) * 7.0) < 0.2);
+}
+
+#[test]
+fn fall_into_the_pit_flings_the_player_the_crates_and_the_whole_ragdoll() {
+    let trace = Folder::new().trace("fling-chamber", "--walk 2 --frames 330");
+    for node in ["player", "Crate 2", "Head", "Left shin"] {
+        assert_eq!(crossings(&trace, node)[0], "Pit>Launch", "{node}");
+        assert!(position(&trace[329], node).z < 2.0, "{node}");
+    }
+    assert!(position(&trace[329], "Head").distance(position(&trace[329], "Left shin")) < 1.8);
+
+    let flung = trace.iter().position(|line| !crossings(std::slice::from_ref(line), "player").is_empty()).unwrap();
+    let up = |frame: usize| serde_json::from_value::<Quat>(trace[frame]["nodes"]["player"]["rotation"].clone()).unwrap() * Vec3::Y;
+    assert!(vector(&trace[flung]["nodes"]["player"]["velocity"]).z < -10.0);
+    assert!(up(flung).y.abs() < 0.01 && up(flung + 32).y > 0.9999);
+    assert!((flung..flung + 32).all(|frame| up(frame).angle_between(up(frame + 1)) < 0.13));
+}
+
+#[test]
+fn shrunk_player_has_a_shorter_stride_and_a_lower_eye() {
+    let trace = Folder::new().trace("shrinking-tunnel", "--walk 4 --frames 260");
+    assert_eq!(crossings(&trace, "player"), ["Large end>Small end"]);
+    let player = &trace[259]["nodes"]["player"];
+    assert!((player["scale"].as_f64().unwrap() - 0.4).abs() < 1e-4);
+    assert!((vector(&player["velocity"]).length() - 1.6).abs() < 0.01);
+    assert!((vector(&player["position"]).y - 0.4 * 0.86).abs() < 0.005);
+}
+
+#[test]
+fn player_keeps_its_height_between_two_floor_portals_and_rights_itself_from_upside_down() {
+    let folder = Folder::new();
+    let facing_up = [-(0.5_f32.sqrt()), 0.0, 0.0, 0.5_f32.sqrt()];
+    let level = folder.level("floors.gltf", json!([
+        {"camera": 0, "translation": [0, 5, 0]},
+        {"mesh": CUBE, "translation": [0, -0.5, 0], "scale": [20, 0.5, 20]},
+        {"name": "A", "mesh": PLANE, "rotation": facing_up, "scale": [1.5, 1.5, 1], "extras": {"portal_to": "B"}},
+        {"name": "B", "mesh": PLANE, "rotation": facing_up, "scale": [1.5, 1.5, 1], "translation": [10, 0, 0]},
+    ]));
+    let trace = folder.trace(level, "--frames 1300");
+    assert!(crossings(&trace, "player").len() >= 10);
+    let highest = trace[1150..].iter().max_by(|a, b| position(a, "player").y.total_cmp(&position(b, "player").y)).unwrap();
+    assert!((position(highest, "player").y - 4.26).abs() < 0.02, "{highest}");
+    let rotation: Quat = serde_json::from_value(highest["nodes"]["player"]["rotation"].clone()).unwrap();
+    assert!((rotation * Vec3::Y).y > 0.9999);
+}
+
+#[test]
+fn same_input_gives_the_same_trace_twice() {
+    let [first, second] = [(); 2].map(|()| {
+        let mut trace = Folder::new().trace("fling-chamber", "--walk 2 --frames 400");
+        trace.iter_mut().for_each(|line| line["frame_ms"] = json!(0));
+        trace
+    });
+    assert!(first == second);
 }

@@ -237,3 +237,27 @@ fn grey_card_is_tonemapped_once_at_any_depth() {
         assert!(cards.iter().all(|card| percent_different(&cards[0], card, 2) == 0.0));
     }
 }
+
+#[test]
+fn camera_that_has_changed_size_keeps_its_lights_and_shadows() {
+    let mut studio = Studio::new();
+    let pictures = [1.0, 0.2, 5.0].map(|scale| {
+        let mut site = Site::new(studio.world_mut(), Joined::ByPortals, 0);
+        site.placement = Box::new(move |_| Transform::from_scale(Vec3::splat(scale)));
+        site.doorway([0, 0], Transform::from_xyz(0.0, -9.0, 9.0), &Portal::default());
+        site.block(0, Vec3::ZERO, Vec3::new(40.0, 0.1, 40.0), Color::WHITE);
+        for x in [-4.0, 0.0, 4.0] {
+            site.block(0, Vec3::new(x, 1.0, -7.0), Vec3::ONE, Color::WHITE);
+            let lamp = PointLight { intensity: 3e5 * scale * scale, range: 3.0 * scale, ..default() };
+            site.spawn(0, Transform::from_xyz(x, 1.0, -12.0), lamp);
+        }
+        let sun = DirectionalLight { shadow_maps_enabled: true, illuminance: 2000.0, shadow_depth_bias: 0.02 * scale, ..default() };
+        site.spawn(0, Transform::default().looking_to(Vec3::new(0.2, -1.0, 0.5), Vec3::Y), sun);
+        let pose = site.place(0) * eye(0.0, 0.0, 0.0);
+        studio.new_camera(pose);
+        studio.warm_up();
+        studio.shoot()
+    });
+    let sheet = crate::support::studio::save("sizes", &pictures.each_ref());
+    assert!(pictures.iter().all(|picture| percent_different(&pictures[0], picture, 32) < STILL), "{sheet}");
+}

@@ -1,6 +1,7 @@
 pub mod house;
 pub mod studio;
 pub mod twin;
+pub mod yard;
 
 use std::time::Duration;
 

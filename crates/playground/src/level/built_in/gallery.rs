@@ -35,7 +35,7 @@ pub fn build(kit: &mut Kit) -> Transform {
     let start = kit.stroll(eye(Vec2::new(0.0, 7.5), Vec2::ZERO), 3.5, 0.0);
 
     for ((place, level), colour) in
-        (0u8..).zip(&EXHIBITS).zip([GOLD, CORAL, TEAL].into_iter().cycle())
+        (0u8..).zip(&EXHIBITS).zip([MOSS, GOLD, CORAL, TEAL, VIOLET].into_iter().cycle())
     {
         let x = BAY * (f32::from(place) + 0.5) - half;
         kit.lamp(Vec3::new(x, HEIGHT - 0.8, 3.5), 170_000.0, 9.0);

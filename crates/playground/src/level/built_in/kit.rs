@@ -7,7 +7,7 @@ use bevy::{light::NotShadowCaster, prelude::*};
 use bevy_doorway::prelude::*;
 
 use super::paint::{self, LAMPLIGHT, Paint, SLATE};
-use crate::level::Stroll;
+use crate::{level::Stroll, trace::Traced};
 
 pub const DOOR: Vec2 = Vec2::new(2.0, 2.8);
 /// The thickness of walls, floors and ceilings.
@@ -78,6 +78,32 @@ impl<'w> Kit<'w> {
             self.ornament(Transform::from_translation(centre), tiled_box(centre, size), paint);
         block.insert((RigidBody::Static, Collider::cuboid(size.x, size.y, size.z)));
         block
+    }
+
+    /// A dynamic body.
+    pub fn prop<S: Into<Mesh> + IntoCollider<Collider>>(&mut self, name: &str, pose: Transform, shape: S, paint: Paint) -> Entity {
+        let body = (RigidBody::Dynamic, shape.collider(), TransformInterpolation, Traced, Name::new(name.to_owned()));
+        self.ornament(pose, shape, paint).insert(body).id()
+    }
+
+    /// An oval portal on a surface, with a glowing outline.
+    pub fn oval(&mut self, name: &str, pose: Transform, size: Vec2, colour: Color) -> Entity {
+        let outline = Transform::from_xyz(0.0, 0.0, 0.01).with_scale(size.extend(1.0));
+        self.ornament(pose * outline, Annulus::new(0.495, 0.53).mesh().resolution(96), Paint::Glowing(colour));
+        self.spawn(pose, (Portal::Ellipse { size }, Name::new(name.to_owned()))).id()
+    }
+
+    /// A floor at `y = bottom`, a ceiling and four walls, with the entrance at `y = 0` in the one at +Z.
+    pub fn hall(&mut self, half: Vec2, [bottom, top]: [f32; 2]) {
+        let outer = half + SLAB;
+        self.block([-outer.x, bottom - SLAB, -outer.y], [outer.x, bottom, outer.y], Paint::Tiled(paint::STONE));
+        self.block([-outer.x, top, -outer.y], [outer.x, top + SLAB, outer.y], Paint::Plain(paint::PLASTER));
+        let walls = Paint::Tiled(paint::PLASTER);
+        for side in [-1.0, 1.0] {
+            self.block([side * half.x, bottom, -outer.y], [side * outer.x, top, outer.y], walls);
+        }
+        self.block([-half.x, bottom, -outer.y], [half.x, top, -half.y], walls);
+        self.moved(at(0.0, half.y, 2.0), |kit| kit.entrance_wall([-half.x, half.x], top, walls));
     }
 
     /// A wall along X whose face is at `z = 0`, looking along +Z.

@@ -1,10 +1,12 @@
 //! The levels that need no file.
 
 mod endless_corridor;
+mod fling_chamber;
 mod gallery;
 mod kit;
 mod long_tunnel;
 mod paint;
+mod shrinking_tunnel;
 mod three_corners;
 
 use bevy::{light::DirectionalLightShadowMap, prelude::*};
@@ -23,7 +25,8 @@ static GALLERY: BuiltIn =
     BuiltIn { name: "gallery", about: "a hall with a door to each level", build: gallery::build };
 
 /// The levels that the gallery leads to.
-static EXHIBITS: [BuiltIn; 3] = [
+static EXHIBITS: [BuiltIn; 5] = [
+    BuiltIn { name: "fling-chamber", about: "a pit that throws you, crates and a ragdoll across a hall", build: fling_chamber::build },
     BuiltIn {
         name: "three-corners",
         about: "a square room with only three corners",
@@ -37,8 +40,8 @@ static EXHIBITS: [BuiltIn; 3] = [
     BuiltIn {
         name: "endless-corridor",
         about: "a corridor with no end",
-        build: endless_corridor::build,
-    },
+        build: endless_corridor::build },
+    BuiltIn { name: "shrinking-tunnel", about: "a tunnel that shrinks you one way and grows you the other", build: shrinking_tunnel::build },
 ];
 
 pub fn all() -> impl Iterator<Item = &'static BuiltIn> {

@@ -16,6 +16,7 @@ pub const CORAL: Color = Color::srgb(0.88, 0.32, 0.22);
 pub const TEAL: Color = Color::srgb(0.08, 0.55, 0.56);
 pub const GOLD: Color = Color::srgb(0.95, 0.68, 0.15);
 pub const MOSS: Color = Color::srgb(0.36, 0.52, 0.24);
+pub const VIOLET: Color = Color::srgb(0.45, 0.33, 0.65);
 pub const LAMPLIGHT: Color = Color::srgb(1.0, 0.93, 0.82);
 
 /// How a surface looks.

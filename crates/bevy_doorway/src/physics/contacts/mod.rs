@@ -1,0 +1,336 @@
+//! The contacts of half-way bodies. Avian's own are trimmed to the near side; those on the far side
+//! and with the rim are found here and solved alongside Avian's.
+
+pub(super) mod events;
+pub(super) mod rim;
+pub(super) mod solver;
+mod trim;
+
+use std::collections::BTreeMap;
+
+use avian3d::{
+    collision::collider::contact_query::contact_manifolds,
+    dynamics::solver::joint_graph::JointGraph,
+    parry::query::intersection_test,
+    prelude::*,
+};
+use bevy::{ecs::{query::QueryData, system::SystemParam}, prelude::*};
+use doorway_core::Opening;
+use rim::Rim;
+use trim::Touch;
+
+use super::{
+    frame::Frame,
+    presence::{HalfWayBodies, Presence},
+    shapes::{FLUSH, Solid},
+};
+
+/// This tick's findings.
+#[derive(Resource, Default)]
+pub(super) struct Contacts {
+    /// Whether each pair of colliders that involves a half-way body really touches, on any side.
+    touching: BTreeMap<[Entity; 2], bool>,
+    to_solve: Vec<Contact>,
+    /// The collider that each half-way body's rim stands for.
+    walls: BTreeMap<Entity, Entity>,
+}
+
+/// A manifold between a presence and something else, in that presence's space.
+struct Contact {
+    key: ContactKey,
+    sides: [Side; 2],
+    /// Its anchors are relative to the centres of mass.
+    manifold: ContactManifold,
+}
+
+/// Stays the same from tick to tick: the body's collider, the other collider or the portal, and the
+/// portal that the presence comes out of or the side of the rim.
+type ContactKey = (Entity, Entity, u64);
+
+struct Side {
+    /// A rim has none.
+    body: Option<Entity>,
+    frame: Frame,
+}
+
+#[derive(QueryData)]
+struct Part {
+    entity: Entity,
+    shape: &'static Collider,
+    position: &'static Position,
+    rotation: &'static Rotation,
+    layers: &'static CollisionLayers,
+    of: Option<&'static ColliderOf>,
+    is_sensor: Has<Sensor>,
+}
+
+#[derive(QueryData)]
+struct Motion {
+    kind: &'static RigidBody,
+    position: &'static Position,
+    rotation: &'static Rotation,
+    centre: &'static ComputedCenterOfMass,
+    velocity: &'static LinearVelocity,
+    spin: &'static AngularVelocity,
+    has_ccd: Has<SweptCcd>,
+}
+
+/// The colliders and bodies of the world.
+#[derive(SystemParam)]
+pub(super) struct Scene<'w, 's> {
+    parts: Query<'w, 's, Part, Without<ColliderDisabled>>,
+    bodies: Query<'w, 's, Motion, Without<RigidBodyDisabled>>,
+    surfaces: Query<'w, 's, (Option<&'static Friction>, Option<&'static Restitution>, Option<&'static CollisionMargin>)>,
+    defaults: (Res<'w, DefaultFriction>, Res<'w, DefaultRestitution>),
+    half_way: Res<'w, HalfWayBodies>,
+    config: Res<'w, NarrowPhaseConfig>,
+    unit: Res<'w, PhysicsLengthUnit>,
+    time: Res<'w, Time>,
+}
+
+/// The other party to a contact.
+struct Other {
+    body: Option<Entity>,
+    solid: Solid,
+    is_dynamic: bool,
+    centre: Vec3,
+    velocity: Vec3,
+    spin: Vec3,
+}
+
+impl Scene<'_, '_> {
+    fn other(&self, part: &PartItem) -> Other {
+        let body = part.of.and_then(|of| Some((of.body, self.bodies.get(of.body).ok()?)));
+        let solid = Solid::new(part.shape, part.position, part.rotation);
+        let (centre, velocity, spin) = body.as_ref().map_or((part.position.0, Vec3::ZERO, Vec3::ZERO), |(_, body)| {
+            (body.position.0 + body.rotation.0 * body.centre.0, body.velocity.0, body.spin.0)
+        });
+        let is_dynamic = body.as_ref().is_some_and(|(_, body)| body.kind.is_dynamic());
+        Other { body: body.map(|(body, _)| body), solid, is_dynamic, centre, velocity, spin }
+    }
+
+    /// The passages that a body's own presence reaches into.
+    fn departures(&self, body: Option<Entity>) -> &[doorway_core::Passage<Entity>] {
+        body.and_then(|body| self.half_way.get(&body)).map_or(&[], |presences| &presences[0].departures)
+    }
+
+    /// A collider's own surface properties, or else its body's.
+    fn surface(&self, collider: Entity) -> (Friction, Restitution, f32) {
+        let body = self.parts.get(collider).ok().and_then(|part| part.of).map(|of| of.body);
+        let owners = || self.surfaces.iter_many(std::iter::once(collider).chain(body));
+        (
+            owners().find_map(|surface| surface.0.copied()).unwrap_or(self.defaults.0.0),
+            owners().take(1).find_map(|surface| surface.1.copied()).unwrap_or(self.defaults.1.0),
+            owners().find_map(|surface| surface.2).map_or(0.0, |margin| margin.0),
+        )
+    }
+
+    /// The manifolds from a presence's collider to another, as Avian's narrow phase makes them.
+    fn manifolds(&self, presence: &Presence, solid: &Solid, other: &Other, surfaces: [Entity; 2]) -> Vec<ContactManifold> {
+        let [own, its] = surfaces.map(|collider| self.surface(collider));
+        let (tick, relative, margin) = (self.time.delta_secs(), other.velocity - presence.velocity, own.2 + its.2);
+        let reach = (relative.length() * tick).max(self.config.contact_tolerance * self.unit.0);
+        let mut manifolds = Vec::new();
+        let [a, b] = [solid, &other.solid];
+        contact_manifolds(&a.shape, a.pose.translation, a.pose.rotation, &b.shape, b.pose.translation, b.pose.rotation, reach + margin, &mut manifolds);
+        for manifold in &mut manifolds {
+            manifold.friction = own.0.combine(its.0).dynamic_coefficient;
+            manifold.restitution = own.1.combine(its.1).coefficient;
+            for point in &mut manifold.points {
+                point.anchor1 += a.pose.translation - presence.centre;
+                point.anchor2 += b.pose.translation - other.centre;
+                point.penetration += margin;
+                let at_point = relative + other.spin.cross(point.anchor2) - presence.spin.cross(point.anchor1);
+                point.normal_speed = at_point.dot(manifold.normal);
+            }
+        }
+        manifolds
+    }
+
+    /// The manifolds where a fast presence will hit scenery beyond its exit. It may now be far behind
+    /// the exit, where its nearest point on a floor says nothing of where it will land.
+    fn impacts(&self, presence: &Presence, solid: &Solid, other: &Other, surfaces: [Entity; 2]) -> Vec<ContactManifold> {
+        let (tick, openings) = (self.time.delta_secs(), Vec::from_iter(presence.openings()));
+        let motion = (presence.velocity - other.velocity) * tick;
+        if other.is_dynamic || presence.arrival.is_none() || motion.length() < solid.raw().ccd_thickness() {
+            return Vec::new();
+        }
+        let mut impacts = Vec::new();
+        for piece in other.solid.pieces(&presence.region(tick, 0.0), &openings) {
+            let Some(share) = solid.time_of_impact(motion, &piece).filter(|&share| share > 0.0) else { continue };
+            let (ahead, mut arrived) = (motion * share, solid.clone());
+            arrived.pose.translation += ahead;
+            for mut manifold in self.manifolds(presence, &arrived, &Other { solid: piece, ..*other }, surfaces) {
+                let gap = ahead.dot(manifold.normal);
+                for point in &mut manifold.points {
+                    point.anchor1 -= ahead;
+                    point.penetration -= gap;
+                    // Keeps the contact's point on the scenery where it is.
+                    point.point -= manifold.normal * gap / 2.0;
+                }
+                impacts.push(manifold);
+            }
+        }
+        impacts
+    }
+
+    /// Cuts manifolds between a presence and another collider, and tells whether any is left.
+    /// `sign` is 1 if their normals point toward the presence, and -1 if not.
+    fn trim(&self, manifolds: &mut [ContactManifold], sign: f32, presence: &Presence, other: &Other, openings: &[&Opening]) -> bool {
+        for manifold in manifolds.iter_mut() {
+            let touch = Touch {
+                normal: sign * manifold.normal,
+                scenery: (!other.is_dynamic).then_some(&other.solid),
+                centre: presence.centre,
+                
+            };
+            openings.iter().for_each(|opening| touch.trim(&mut manifold.points, opening));
+        }
+        manifolds.iter().any(|manifold| !manifold.points.is_empty())
+    }
+}
+
+/// Sensors have no contact points worth trusting, so their overlap is tested anew.
+fn overlaps(presence: &Presence, solid: &Solid, other: &Solid, openings: &[&Opening]) -> bool {
+    let pieces = other.pieces(&presence.region(0.0, 0.0), openings);
+    pieces.iter().any(|piece| intersection_test(&solid.pose, solid.raw(), &piece.pose, piece.raw()) == Ok(true))
+}
+
+fn sorted(mut pair: [Entity; 2]) -> [Entity; 2] {
+    pair.sort();
+    pair
+}
+
+/// Drops the points of Avian's contacts that lie behind a portal. Their manifolds have to stay.
+pub(super) fn trim_contacts(mut contacts: ResMut<Contacts>, mut graph: ResMut<ContactGraph>, scene: Scene) {
+    let Contacts { touching, walls, .. } = &mut *contacts;
+    touching.clear();
+    walls.clear();
+    for (&body, presences) in scene.half_way.iter() {
+        let own = &presences[0];
+        for (collider, solid) in &own.colliders {
+            let pairs = graph.contact_pairs_with(*collider).filter(|pair| pair.is_touching());
+            for id in pairs.map(|pair| pair.contact_id).collect::<Vec<_>>() {
+                let Some((_, pair)) = graph.get_mut_by_id(id) else { continue };
+                let (other, sign) = if pair.collider1 == *collider { (pair.collider2, -1.0) } else { (pair.collider1, 1.0) };
+                let Ok([own_part, part]) = scene.parts.get_many([*collider, other]) else { continue };
+                let other = scene.other(&part);
+                // Two bodies that reach into one portal touch behind it just as they would beyond it.
+                let shared = scene.departures(other.body);
+                let own_only = own.departures.iter().filter(|passage| shared.iter().all(|shared| shared.entry != passage.entry));
+                let openings: Vec<_> = own_only.map(|passage| passage.entry_opening()).collect();
+
+                let touches = match own_part.is_sensor || part.is_sensor {
+                    true => overlaps(own, solid, &other.solid, &openings),
+                    false => {
+                        let is_flush = |manifold: &ContactManifold| {
+                            let on_other = |point: &ContactPoint| point.point + sign * manifold.normal * point.penetration / 2.0;
+                            manifold.points.iter().any(|point| openings.iter().any(|entry| entry.distance(on_other(point)).abs() <= FLUSH))
+                                && openings.iter().any(|entry| (sign * manifold.normal).dot(entry.normal()) > 0.9)
+                        };
+                        if !other.is_dynamic && pair.manifolds.iter().any(is_flush) {
+                            walls.insert(body, part.entity);
+                        }
+                        scene.trim(&mut pair.manifolds, sign, own, &other, &openings)
+                    }
+                };
+                *touching.entry(sorted([*collider, part.entity])).or_insert(true) &= touches;
+            }
+        }
+    }
+}
+
+pub(super) fn find_contacts(mut contacts: ResMut<Contacts>, scene: Scene, space: SpatialQuery, joints: Res<JointGraph>) {
+    contacts.to_solve.clear();
+    for (&body, presences) in scene.half_way.iter() {
+        let Ok(motion) = scene.bodies.get(body) else { continue };
+        for presence in presences {
+            // Swept collision detection is off for a half-way body, so these contacts replace it.
+            if presence.arrival.is_some() || motion.has_ccd {
+                let region = presence.region(scene.time.delta_secs(), 0.0);
+                let mut near = space.aabb_intersections_with_aabb(ColliderAabb::from_min_max(region.mins, region.maxs));
+                near.sort();
+                let may_collide = |part: &PartItem| {
+                    part.of.is_none_or(|of| of.body != body && !joints.joints_between(body, of.body).any(|joint| joint.collision_disabled))
+                };
+                for part in scene.parts.iter_many(near).filter(may_collide) {
+                    contacts.add_with_collider(&scene, body, presence, &part);
+                }
+            }
+            if motion.kind.is_dynamic() {
+                contacts.add_with_rims(&scene, body, presence);
+            }
+        }
+    }
+}
+
+impl Contacts {
+    fn add_with_collider(&mut self, scene: &Scene, body: Entity, presence: &Presence, part: &PartItem) {
+        let other = scene.other(part);
+        let its_entries = scene.departures(other.body).iter().map(|passage| passage.entry_opening());
+        let openings: Vec<_> = presence.openings().chain(its_entries).collect();
+        for (collider, solid) in &presence.colliders {
+            let Some(own) = scene.parts.get(*collider).ok().filter(|own| own.layers.interacts_with(*part.layers)) else { continue };
+            let touches = if own.is_sensor || part.is_sensor || other.body.is_none() {
+                overlaps(presence, solid, &other.solid, &openings)
+            } else {
+                let mut manifolds = scene.manifolds(presence, solid, &other, [*collider, part.entity]);
+                manifolds.extend(scene.impacts(presence, solid, &other, [*collider, part.entity]));
+                let touches = scene.trim(&mut manifolds, -1.0, presence, &other, &openings);
+                let exit = presence.arrival.as_ref().map_or(0, |arrival| arrival.exit.to_bits());
+                self.add(manifolds, (*collider, part.entity, exit), body, presence, || Side { body: other.body, frame: default() });
+                touches
+            };
+            *self.touching.entry(sorted([*collider, part.entity])).or_default() |= touches;
+        }
+    }
+
+    fn add_with_rims(&mut self, scene: &Scene, body: Entity, presence: &Presence) {
+        let (tick, wall) = (scene.time.delta_secs(), self.walls.get(&body).copied());
+        for passage in &presence.departures {
+            let entry = passage.entry_opening();
+            let (velocity, spin) = (entry.displacement(presence.centre) / tick, entry.turn() / tick);
+            let frame = Frame { linear_drift: velocity, angular_drift: spin, ..default() };
+            for rim in Rim::near(entry, presence, tick, 0.0) {
+                let other = Other { body: None, solid: rim.solid.clone(), is_dynamic: false, centre: presence.centre, velocity, spin };
+                for (collider, solid) in &presence.colliders {
+                    if scene.parts.get(*collider).is_ok_and(|part| part.is_sensor) {
+                        continue;
+                    }
+                    let mut manifolds = scene.manifolds(presence, solid, &other, [*collider, wall.unwrap_or(passage.entry)]);
+                    manifolds.retain(|manifold| rim.is_touched(entry, manifold, solid, (presence.velocity - velocity) * tick));
+                    if let Some(wall) = wall.filter(|_| !manifolds.is_empty()) {
+                        self.touching.insert(sorted([*collider, wall]), true);
+                    }
+                    self.add(manifolds, (*collider, passage.entry, rim.side as u64), body, presence, || Side { body: None, frame });
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, manifolds: Vec<ContactManifold>, key: ContactKey, body: Entity, presence: &Presence, other: impl Fn() -> Side) {
+        for mut manifold in manifolds.into_iter().filter(|manifold| !manifold.points.is_empty()) {
+            if manifold.points.len() > 4 {
+                manifold.prune_points();
+            }
+            self.to_solve.push(Contact { key, sides: [Side { body: Some(body), frame: presence.frame }, other()], manifold });
+        }
+    }
+}
+
+/// Swept collision detection would stop a body at the wall behind a portal. Run before it, this
+/// turns it off for half-way bodies; run again, this turns it back on.
+pub(super) fn swap_swept_ccd(half_way: Res<HalfWayBodies>, mut bodies: Query<&mut SweptCcd>, mut muted: ResMut<MutedCcd>) {
+    for &body in half_way.keys() {
+        if let Ok(mut ccd) = bodies.get_mut(body) {
+            let ccd = ccd.bypass_change_detection();
+            *ccd = muted.0.remove(&body).unwrap_or_else(|| {
+                muted.0.insert(body, *ccd);
+                ccd.with_velocity_threshold(f32::INFINITY, f32::INFINITY)
+            });
+        }
+    }
+}
+
+#[derive(Resource, Default)]
+pub(super) struct MutedCcd(BTreeMap<Entity, SweptCcd>);

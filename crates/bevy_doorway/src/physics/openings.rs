@@ -1,0 +1,45 @@
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use crate::{
+    portal::{LeadsTo, Portal, Survey},
+    travel::Poses,
+};
+
+/// The portals where physics has them. Each survey also holds their motion over one tick.
+#[derive(Resource, Default)]
+pub(super) struct Openings {
+    /// What bodies collide with.
+    pub before_step: Survey,
+    /// What bodies cross.
+    pub after_step: Survey,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Sites<'w, 's> {
+    portals: Query<'w, 's, (Entity, Ref<'static, Portal>, Option<&'static LeadsTo>)>,
+    bodies: Query<'w, 's, (&'static RigidBody, &'static Position, &'static Rotation)>,
+    poses: Poses<'w, 's>,
+    time: Res<'w, Time<Physics>>,
+}
+
+impl Sites<'_, '_> {
+    /// A portal on a moving body is ahead of its transform until the step is written back.
+    fn update(&self, survey: &mut Survey) {
+        let stepped = |entity| {
+            let (body, position, rotation) = self.bodies.get(entity).ok()?;
+            (!body.is_static()).then(|| Isometry3d::new(position.0, rotation.0))
+        };
+        let pose = |portal| self.poses.settled_with(portal, &stepped).affine();
+        let sites = self.portals.iter().map(|(portal, shape, link)| (portal, shape, link, pose(portal)));
+        survey.update(sites, Some(self.time.elapsed()));
+    }
+}
+
+pub(super) fn survey_before_step(mut openings: ResMut<Openings>, sites: Sites) {
+    sites.update(&mut openings.before_step);
+}
+
+pub(super) fn survey_after_step(mut openings: ResMut<Openings>, sites: Sites) {
+    sites.update(&mut openings.after_step);
+}

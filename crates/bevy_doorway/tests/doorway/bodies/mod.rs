@@ -1,0 +1,9 @@
+mod ahoy;
+mod aids;
+mod characters;
+mod half_way;
+mod joints;
+mod momentum;
+mod soak;
+mod twins;
+mod walls;

@@ -1,0 +1,24 @@
+//! Cuts convex things at a plane.
+
+/// Cuts the convex hull of `corners`, keeping the side where `height` is not negative.
+///
+/// The result is a set of points with that hull, in no order. `blend` finds the point that lies a
+/// given share of the way from a corner that goes to one that stays.
+pub fn cut_hull<T: Clone>(corners: &[T], height: impl Fn(&T) -> f32, blend: impl Fn(&T, &T, f32) -> T) -> Cut<T> {
+    let heights = || corners.iter().map(|corner| (corner, height(corner)));
+    let mut cut = Cut { kept: Vec::new(), on_plane: Vec::new() };
+    for (stays, above) in heights().filter(|&(_, height)| height >= 0.0) {
+        cut.kept.push(stays.clone());
+        let going = heights().filter(|&(_, height)| height < 0.0);
+        cut.on_plane.extend(going.map(|(goes, below)| blend(goes, stays, below / (below - above))));
+    }
+    cut
+}
+
+/// What [`cut_hull`] leaves.
+pub struct Cut<T> {
+    /// The corners that stay.
+    pub kept: Vec<T>,
+    /// The new points, on the plane.
+    pub on_plane: Vec<T>,
+}
