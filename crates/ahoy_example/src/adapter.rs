@@ -12,7 +12,8 @@ pub fn plugin(app: &mut App) {
 
 fn clear_the_way(mut characters: Query<(Entity, &Clearance, &mut CharacterController)>) {
     for (character, clearance, mut controller) in &mut characters {
-        controller.filter.excluded_entities = clearance.excluded().iter().copied().chain([character]).collect();
+        controller.filter.excluded_entities =
+            clearance.excluded().iter().copied().chain([character]).collect();
     }
 }
 

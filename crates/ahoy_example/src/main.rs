@@ -28,12 +28,20 @@ fn spawn_player(mut commands: Commands) {
         (Action::<Jump>::new(), bindings![KeyCode::Space]),
         (Action::<RotateCamera>::new(), Scale::splat(0.1), bindings![Binding::mouse_motion()]),
     ]);
-    let body = (CharacterController::default(), Collider::cylinder(0.4, 1.8), Transform::from_xyz(0.0, 1.0, 3.0));
+    let body = (
+        CharacterController::default(),
+        Collider::cylinder(0.4, 1.8),
+        Transform::from_xyz(0.0, 1.0, 3.0),
+    );
     let player = commands.spawn((Player, body, actions)).id();
     commands.spawn((Camera3d::default(), CharacterControllerCameraOf::new(player), EyeOf(player)));
 }
 
-fn spawn_room(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials: ResMut<Assets<StandardMaterial>>) {
+fn spawn_room(
+    mut commands: Commands,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+) {
     let blocks = [
         (Vec3::new(0.0, -0.5, 0.0), Vec3::new(14.0, 1.0, 14.0), 100.0),
         (Vec3::new(0.0, 2.0, -5.1), Vec3::new(10.0, 4.0, 0.2), 30.0),
@@ -43,12 +51,19 @@ fn spawn_room(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut mate
     for (centre, size, hue) in blocks {
         let (block, colour) = (Cuboid::from_size(size), Color::hsl(hue, 0.4, 0.6));
         let looks = (Mesh3d(meshes.add(block)), MeshMaterial3d(materials.add(colour)));
-        commands.spawn((looks, RigidBody::Static, block.collider(), Transform::from_translation(centre)));
+        commands.spawn((
+            looks,
+            RigidBody::Static,
+            block.collider(),
+            Transform::from_translation(centre),
+        ));
     }
     commands.spawn((PointLight::default(), Transform::from_xyz(0.0, 4.0, 0.0)));
 
     let door = Portal::rectangle(2.0, 3.0);
     let north = commands.spawn((door.clone(), Transform::from_xyz(0.0, 1.5, -5.0))).id();
-    let east = commands.spawn((door, Transform::from_xyz(5.0, 1.5, 0.0).looking_to(Vec3::X, Vec3::Y))).id();
+    let east = commands
+        .spawn((door, Transform::from_xyz(5.0, 1.5, 0.0).looking_to(Vec3::X, Vec3::Y)))
+        .id();
     commands.entity(north).link_portal(east);
 }

@@ -1,6 +1,7 @@
 //! Doorway's benchmarks. Each prints ratios to a baseline that it times in the same run.
 
 mod bodies;
+mod half_way;
 mod timing;
 mod views;
 
@@ -11,6 +12,8 @@ use clap::Parser;
 enum Benchmark {
     /// Frames with portals, beside frames without and, with the `peer` feature, `bevy_basic_portals`
     Views(views::Options),
+    /// Frames with 100 half-way objects, beside frames with their 200 halves as plain meshes
+    HalfWay,
     /// Physics steps with portals, beside plain Avian
     Bodies,
 }
@@ -18,6 +21,7 @@ enum Benchmark {
 fn main() {
     match Benchmark::parse() {
         Benchmark::Views(options) => views::run(&options),
-Benchmark::Bodies => bodies::run(),
+        Benchmark::HalfWay => half_way::run(),
+        Benchmark::Bodies => bodies::run(),
     }
 }

@@ -16,19 +16,29 @@
 //! Each module is one capability with its own plugin. All build on [`portal`] and [`travel`], and
 //! none on another. [`DoorwaySystems`] says when they run.
 
+#[cfg(feature = "debug")]
+pub mod debug;
 #[cfg(feature = "gltf")]
 pub mod gltf;
+#[cfg(feature = "view")]
+pub mod looks;
 #[cfg(feature = "physics")]
 pub mod physics;
 pub mod portal;
 #[cfg(feature = "view")]
+mod proxy;
+#[cfg(feature = "view")]
 mod shader_patch;
+#[cfg(feature = "view")]
+pub mod slice;
 pub mod travel;
 #[cfg(feature = "view")]
 pub mod view;
 
 use bevy::{app::plugin_group, prelude::*};
 pub use doorway_core as geometry;
+#[cfg(feature = "view")]
+pub use proxy::PortalProxy;
 
 /// What most games use.
 pub mod prelude {
@@ -36,12 +46,16 @@ pub mod prelude {
 
     #[cfg(feature = "physics")]
     pub use crate::physics::{Clearance, CrossingAids, NoPortalTravel};
-    #[cfg(feature = "view")]
-    pub use crate::view::{NoPortalViews, PortalQuality, PortalViews};
     pub use crate::{
         DoorwayPlugins, DoorwaySystems,
-        portal::{LeadsTo, LinkPortal, MapTransform, Portal, PortalFault, Portals},
+        portal::{LeadsTo, LinkPortal, MapTransform, Mirror, Portal, PortalFault, Portals},
         travel::{Crossed, EyeOf, Teleported, Traveler},
+    };
+    #[cfg(feature = "view")]
+    pub use crate::{
+        looks::{Closing, PortalLook},
+        slice::{CutMaterialPlugin, FirstPersonBody},
+        view::{NoPortalViews, PortalQuality, PortalSight, PortalViews},
     };
 }
 
@@ -54,6 +68,10 @@ plugin_group! {
         physics:::PortalPhysicsPlugin,
         #[cfg(feature = "view")]
         view:::PortalViewPlugin,
+        #[cfg(feature = "view")]
+        slice:::SlicePlugin,
+        #[cfg(feature = "view")]
+        looks:::PortalLookPlugin,
         #[cfg(feature = "gltf")]
         gltf:::GltfPortalPlugin,
     }
@@ -72,6 +90,8 @@ pub enum DoorwaySystems {
     /// Maps the [`GlobalTransform`] of each [`Eye`](travel::Eye) that is on the other side of a
     /// portal from its body.
     Eyes,
+    /// Spawns the stand-ins that draw half-way objects in this frame.
+    Slices,
     /// Plans what each camera sees through portals, before Bevy checks what is visible.
     Views,
 }

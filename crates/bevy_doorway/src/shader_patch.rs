@@ -1,6 +1,6 @@
 //! Small changes to Bevy's own shaders, made as they load.
 
-use bevy::{prelude::*, shader::Source};
+use bevy::prelude::*;
 
 /// Replaces one piece of text in one of Bevy's shaders. Each patch has a picture test that fails
 /// if a new Bevy no longer has that text.
@@ -18,18 +18,16 @@ pub(crate) fn patch_shaders(
     move |mut events, mut shaders| {
         for event in events.read() {
             let AssetEvent::Added { id } = *event else { continue };
-            let Some(Shader { path, source: Source::Wgsl(source), .. }) =
-                shaders.get_mut_untracked(id)
-            else {
-                continue;
-            };
-            for patch in
-                patches.iter().filter(|patch| path.replace('\\', "/").ends_with(patch.file))
-            {
+            let Some(shader) = shaders.get_mut_untracked(id) else { continue };
+            let path = shader.path.replace('\\', "/");
+            for patch in patches.iter().filter(|patch| path.ends_with(patch.file)) {
+                let source = shader.source.as_str();
                 if !source.contains(patch.find) {
                     error!("{path} is not as Doorway expects, so portals may look wrong");
                 }
-                *source = source.replacen(patch.find, patch.replace, 1).into();
+                let patched =
+                    Shader::from_wgsl(source.replacen(patch.find, patch.replace, 1), &shader.path);
+                (shader.source, shader.imports) = (patched.source, patched.imports);
             }
         }
     }

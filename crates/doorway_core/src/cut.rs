@@ -4,7 +4,11 @@
 ///
 /// The result is a set of points with that hull, in no order. `blend` finds the point that lies a
 /// given share of the way from a corner that goes to one that stays.
-pub fn cut_hull<T: Clone>(corners: &[T], height: impl Fn(&T) -> f32, blend: impl Fn(&T, &T, f32) -> T) -> Cut<T> {
+pub fn cut_hull<T: Clone>(
+    corners: &[T],
+    height: impl Fn(&T) -> f32,
+    blend: impl Fn(&T, &T, f32) -> T,
+) -> Cut<T> {
     let heights = || corners.iter().map(|corner| (corner, height(corner)));
     let mut cut = Cut { kept: Vec::new(), on_plane: Vec::new() };
     for (stays, above) in heights().filter(|&(_, height)| height >= 0.0) {

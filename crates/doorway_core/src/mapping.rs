@@ -4,9 +4,12 @@ use glam::{Affine3A, DAffine3, DQuat, DVec3, Quat, Vec3};
 ///
 /// It takes what lies behind the entry to what lies in front of the exit. [`inverse`](Self::inverse)
 /// goes the other way, and [`then`](Self::then) chains several portals into one mapping.
+///
+/// A mirror's mapping is also [reflected](Self::is_reflected).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mapping {
     pub(crate) rotation: DQuat,
+    /// Negative for a reflection, which is a half turn followed by an inversion through a point.
     pub(crate) scale: f64,
     pub(crate) translation: DVec3,
 }
@@ -59,7 +62,12 @@ impl Mapping {
 
     /// How many times larger things come out than they went in.
     pub fn scale(&self) -> f32 {
-        self.scale as f32
+        self.scale.abs() as f32
+    }
+
+    /// Whether left and right change places, as after an odd number of mirrors.
+    pub fn is_reflected(&self) -> bool {
+        self.scale < 0.0
     }
 
     /// Maps a position.
@@ -69,7 +77,7 @@ impl Mapping {
 
     /// Maps a direction, keeping its length. Normals and angular velocities map this way too.
     pub fn direction(&self, direction: Vec3) -> Vec3 {
-        (self.rotation * direction.as_dvec3()).as_vec3()
+        (self.rotation * direction.as_dvec3() * self.scale.signum()).as_vec3()
     }
 
     /// Maps a linear velocity or an offset, which grow with the [`scale`](Self::scale).
@@ -77,7 +85,7 @@ impl Mapping {
         (self.rotation * velocity.as_dvec3() * self.scale).as_vec3()
     }
 
-    /// Maps an orientation.
+    /// Maps an orientation. If the mapping is reflected, the result needs a negative scale to go with it.
     pub fn rotation(&self, rotation: Quat) -> Quat {
         (self.rotation * rotation.as_dquat()).normalize().as_quat()
     }

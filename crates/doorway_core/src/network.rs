@@ -1,6 +1,9 @@
 use glam::{DQuat, Vec3};
 
-use crate::{Mapping, Opening, Walk, bvh::{Bounds, Bvh}};
+use crate::{
+    Mapping, Opening, Walk,
+    bvh::{Bounds, Bvh},
+};
 
 /// One way through a pair of portals. `K` names a portal.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,10 +26,34 @@ impl<K: Copy> Passage<K> {
         Self { entry, exit, entry_opening: from, exit_opening: to, mapping }
     }
 
+    /// A mirror: it leads back out of its own front, reflected.
+    pub fn mirror(mirror: K, opening: Opening) -> Self {
+        let half_turn = DQuat::from_vec4(opening.exact_normal().extend(0.0));
+        let mapping = Mapping::about(opening.centre, opening.centre, half_turn, -1.0);
+        Self {
+            entry: mirror,
+            exit: mirror,
+            entry_opening: opening.clone(),
+            exit_opening: opening,
+            mapping,
+        }
+    }
+
+    /// Whether this is a mirror, which views and rays use and travelers do not.
+    pub fn is_mirror(&self) -> bool {
+        self.mapping.is_reflected()
+    }
+
     /// The way back, whether or not the exit really leads there.
     #[must_use]
     pub fn reversed(&self) -> Self {
-        Self::new((self.exit, self.exit_opening.clone()), (self.entry, self.entry_opening.clone()))
+        Self {
+            entry: self.exit,
+            exit: self.entry,
+            entry_opening: self.exit_opening.clone(),
+            exit_opening: self.entry_opening.clone(),
+            mapping: self.mapping.inverse(),
+        }
     }
 
     /// Where the entry is.
@@ -78,7 +105,10 @@ impl<K: Copy + Ord> FromIterator<Passage<K>> for Network<K> {
     fn from_iter<I: IntoIterator<Item = Passage<K>>>(passages: I) -> Self {
         let mut passages = Vec::from_iter(passages);
         passages.sort_by_cached_key(|passage| passage.entry);
-        Self { entries: Bvh::new(passages.iter().map(|passage| passage.entry_opening.bounds)), passages }
+        Self {
+            entries: Bvh::new(passages.iter().map(|passage| passage.entry_opening.bounds)),
+            passages,
+        }
     }
 }
 
@@ -97,16 +127,22 @@ impl<K: Copy + Ord> Network<K> {
     /// The passage from `entry` to `exit`, if either of them leads to the other. What is half-way
     /// through a one-way portal is still joined to both sides.
     pub fn between(&self, entry: K, exit: K) -> Option<Passage<K>> {
-        let link = |entry, exit| self.get(entry).filter(|passage| passage.exit == exit);
+        let link = |entry, exit| {
+            self.get(entry).filter(|passage| passage.exit == exit && !passage.is_mirror())
+        };
         link(entry, exit).cloned().or_else(|| link(exit, entry).map(Passage::reversed))
     }
 
-    /// The passages whose entries may touch an axis-aligned box.
+    /// The passages whose entries may touch an axis-aligned box, without mirrors.
     pub fn near(&self, min: Vec3, max: Vec3) -> impl Iterator<Item = &Passage<K>> {
         self.search(move |bounds| bounds.overlaps(&Bounds { min, max }))
+            .filter(|passage| !passage.is_mirror())
     }
 
-    pub(crate) fn search(&self, test: impl Fn(&Bounds) -> bool) -> impl Iterator<Item = &Passage<K>> {
+    pub(crate) fn search(
+        &self,
+        test: impl Fn(&Bounds) -> bool,
+    ) -> impl Iterator<Item = &Passage<K>> {
         self.entries.search(test).map(|index| &self.passages[index])
     }
 

@@ -78,7 +78,8 @@ impl Opening {
             motion: None,
             bounds: Bounds::around([]),
         };
-        opening.bounds = Bounds::around(opening.corners()).grown(BOUNDS_MARGIN * opening.precision() as f32);
+        opening.bounds =
+            Bounds::around(opening.corners()).grown(BOUNDS_MARGIN * opening.precision() as f32);
         Ok(opening)
     }
 
@@ -136,16 +137,25 @@ impl Opening {
         self.exact_spans(point.as_dvec3())
     }
 
+    /// Whether any of it stands clearly in front of another opening. One that is back to back with
+    /// the other does not.
+    pub fn stands_before(&self, other: &Self) -> bool {
+        const CLEARLY: f32 = 0.005;
+        self.corners().any(|corner| other.distance(corner) > CLEARLY)
+    }
+
     /// How far a point that is fixed to the opening came in its latest motion.
     pub fn displacement(&self, point: Vec3) -> Vec3 {
         let point = point.as_dvec3();
-        self.motion.map_or(Vec3::ZERO, |motion| (point - motion.inverse().exact_point(point)).as_vec3())
+        self.motion
+            .map_or(Vec3::ZERO, |motion| (point - motion.inverse().exact_point(point)).as_vec3())
     }
 
     /// How far the opening turned in its latest motion, as an axis scaled by radians.
     pub fn turn(&self) -> Vec3 {
         let shortest = |turn: DQuat| if turn.w < 0.0 { -turn } else { turn };
-        self.motion.map_or(Vec3::ZERO, |motion| shortest(motion.rotation).to_scaled_axis().as_vec3())
+        self.motion
+            .map_or(Vec3::ZERO, |motion| shortest(motion.rotation).to_scaled_axis().as_vec3())
     }
 
     /// The lines that bound the aperture, as a unit normal pointing out and a distance. They are in

@@ -35,6 +35,7 @@ pub struct Walk<'a, K> {
     ways_back: &'a [Passage<K>],
     hops_left: usize,
     cut_short: bool,
+    reflects: bool,
 }
 
 impl<'a, K: Copy + Ord> Walk<'a, K> {
@@ -50,6 +51,7 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
             ways_back: &[],
             hops_left: DEFAULT_MAX_HOPS,
             cut_short: false,
+            reflects: false,
         }
     }
 
@@ -57,6 +59,13 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
     #[must_use]
     pub fn max_hops(mut self, hops: usize) -> Self {
         self.hops_left = hops;
+        self
+    }
+
+    /// Makes the walk reflect off mirrors, as a ray does. Otherwise it takes no notice of them.
+    #[must_use]
+    pub fn reflecting(mut self) -> Self {
+        self.reflects = true;
         self
     }
 
@@ -120,13 +129,17 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
     }
 
     fn first_in_the_way(&mut self) -> Option<(&'a Passage<K>, f64)> {
-        let way_back = self.ways_back.last();
+        let (way_back, reflects) = (self.ways_back.last(), self.reflects);
         let skipped = [self.latest.map(|latest| latest.exit), way_back.map(|back| back.entry)];
         let (start, end) = (self.start.lerp(self.end, self.fraction).as_vec3(), self.end.as_vec3());
         let rest = Bounds::around([start, end]);
-        let passages = self.network.search(move |bounds| bounds.overlaps(&rest) && bounds.meets_line(start, end - start));
+        let passages = self
+            .network
+            .search(move |bounds| bounds.overlaps(&rest) && bounds.meets_line(start, end - start));
         passages
-            .filter(|passage| !skipped.contains(&Some(passage.entry)))
+            .filter(move |passage| {
+                !skipped.contains(&Some(passage.entry)) && (reflects || !passage.is_mirror())
+            })
             .chain(way_back)
             .filter_map(|passage| Some((passage, self.meet(passage.entry_opening())?)))
             .min_by(|(_, a), (_, b)| a.total_cmp(b))

@@ -94,8 +94,9 @@ impl Offscreen for App {
     }
 
     fn warm_up(&mut self) {
-        // Meshes take a few frames to reach the render world and ask for their pipelines.
-        const QUIET_FRAMES: u32 = 3;
+        // Meshes take a few frames to reach the render world and ask for their pipelines, and
+        // half-way objects a few more to trust theirs.
+        const QUIET_FRAMES: u32 = 5;
         // A shader that does not compile waits for ever.
         const MAX_FRAMES: u32 = 1000;
         let (mut quiet, mut known) = (0, 0);

@@ -2,12 +2,13 @@
 
 use bevy::{
     diagnostic::{DiagnosticsStore, FrameTimeDiagnosticsPlugin},
+    input::common_conditions::input_just_pressed,
     prelude::*,
 };
-use bevy_doorway::prelude::*;
+use bevy_doorway::{debug::*, prelude::*};
 
 const HINTS: &str = "Click: capture the mouse    Esc: release it    WASD: move    Shift: run    \
-                     Space: jump\nR: restart    1 2 3: portal quality";
+                     Space: jump\nR: restart    V: third person    G: debug drawing    1 2 3: portal quality";
 
 const QUALITIES: [(KeyCode, &str, PortalQuality); 3] = [
     (KeyCode::Digit1, "low", PortalQuality::LOW),
@@ -19,9 +20,16 @@ pub struct HudPlugin;
 
 impl Plugin for HudPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins(FrameTimeDiagnosticsPlugin::default())
-            .add_systems(Startup, spawn_hud)
-            .add_systems(Update, (choose_quality, show_figures));
+        app.add_plugins((FrameTimeDiagnosticsPlugin::default(), PortalDebugPlugin))
+            .add_systems(Startup, (spawn_hud, toggle_debug_drawing))
+            .add_systems(
+                Update,
+                (
+                    choose_quality,
+                    show_figures,
+                    toggle_debug_drawing.run_if(input_just_pressed(KeyCode::KeyG)),
+                ),
+            );
     }
 }
 
@@ -56,9 +64,13 @@ fn choose_quality(keys: Res<ButtonInput<KeyCode>>, mut quality: ResMut<PortalQua
     }
 }
 
+fn toggle_debug_drawing(mut store: ResMut<GizmoConfigStore>) {
+    store.config_mut::<PortalGizmos>().0.enabled ^= true;
+}
+
 fn show_figures(
     mut text: Single<&mut Text, With<Figures>>,
-    views: Single<&PortalViews>,
+    views: Query<&PortalViews>,
     quality: Res<PortalQuality>,
     diagnostics: Res<DiagnosticsStore>,
 ) {
@@ -70,6 +82,6 @@ fn show_figures(
     text.0 = format!(
         "{:.0} fps    {} portal views    {preset} quality",
         fps.unwrap_or(0.0),
-        views.count()
+        views.iter().map(PortalViews::count).sum::<usize>()
     );
 }

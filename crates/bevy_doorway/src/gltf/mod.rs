@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | `portal_to` | a flat, convex mesh | The name of the exit's node. An exit without its own `portal_to` leads back. |
 //! | `one_way` | a portal | The exit does not lead back. |
+//! | `mirror` | a flat, convex mesh | It is a mirror. |
 //!
 //! Names are looked up within each spawned instance of a scene. Each portal's mesh is despawned and
 //! a child with a [`Portal`] takes its place, under the node's [`Name`]. This happens when the
@@ -23,7 +24,7 @@ use bevy::{
 pub use mesh::NodeMeshes;
 pub use properties::{Properties, PropertyError};
 
-use crate::portal::{LeadsTo, Portal, PortalFault};
+use crate::portal::{LeadsTo, Mirror, Portal, PortalFault};
 
 /// Turns glTF nodes with a `portal_to` property into portals.
 #[derive(Default)]
@@ -64,23 +65,37 @@ fn resolve_portals(
         by_name.entry(name.trim()).or_default().push(node);
     }
 
-    let mut links = Vec::new();
+    let (mut links, mut mirrors) = (Vec::new(), Vec::new());
     let mut declared = EntityHashSet::default();
     for &(node, _, extras) in &instance {
-        match read_link(&Properties::of(extras), &by_name, &meshes) {
-            Ok(None) => continue,
-            Ok(Some(link)) => links.push((node, link)),
+        let properties = Properties::of(extras);
+        let link = properties.flag("mirror").map_err(|error| error.to_string()).and_then(
+            |mirror| match (read_link(&properties, &by_name, &meshes)?, mirror) {
+                (Some(_), Some(true)) => Err("it has both `mirror` and `portal_to`".into()),
+                (link, mirror) => Ok((link, mirror == Some(true))),
+            },
+        );
+        match link {
+            Ok((None, false)) => continue,
+            Ok((None, true)) => mirrors.push(node),
+            Ok((Some(link), _)) => links.push((node, link)),
             Err(cause) => _ = commands.entity(node).insert(PortalFault::Level(cause)),
         }
         declared.insert(node);
     }
 
     let mut portals = EntityHashMap::<Option<Entity>>::default();
+    let mut portal_of = |node, commands: &mut Commands| {
+        let name = nodes.get(node).map(|(_, name, _)| name.clone()).unwrap_or_default();
+        *portals.entry(node).or_insert_with(|| spawn_portal(node, name, &meshes, commands))
+    };
+    for node in mirrors {
+        if let Some(portal) = portal_of(node, &mut commands) {
+            commands.entity(portal).insert(Mirror);
+        }
+    }
     for &(node, Link { exit: exit_node, one_way }) in &links {
-        let [entry, exit] = [node, exit_node].map(|node| {
-            let name = nodes.get(node).map(|(_, name, _)| name.clone()).unwrap_or_default();
-            *portals.entry(node).or_insert_with(|| spawn_portal(node, name, &meshes, &mut commands))
-        });
+        let [entry, exit] = [node, exit_node].map(|node| portal_of(node, &mut commands));
         let (Some(entry), Some(exit)) = (entry, exit) else { continue };
         commands.entity(entry).insert(LeadsTo(exit));
         // Where several lead to one exit, it leads back to the first.

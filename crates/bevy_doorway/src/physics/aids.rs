@@ -52,22 +52,31 @@ impl CrossingAids {
         let of_exit = exit.displacement(exit.centre()) / tick;
         let mut relative = velocity - of_exit;
         if self.min_exit_speed > 0.0 {
-            relative += exit.normal() * (self.min_exit_speed - relative.dot(exit.normal())).max(0.0);
+            relative +=
+                exit.normal() * (self.min_exit_speed - relative.dot(exit.normal())).max(0.0);
         }
         of_exit + self.max_speed.map_or(relative, |max| relative.clamp_length_max(max.max(0.0)))
     }
 
     pub(super) fn exit_shift(&self, exit: &Opening, position: Vec3) -> Vec3 {
-        (exit.centre() - position).reject_from_normalized(exit.normal()) * f32::from(self.exit_at_centre)
+        (exit.centre() - position).reject_from_normalized(exit.normal())
+            * f32::from(self.exit_at_centre)
     }
 }
 
 pub(super) fn turn_gravity(
-    mut bodies: Query<(&RigidBody, &TurnedGravity, Option<&GravityScale>, &mut VelocityIntegrationData), Without<Sleeping>>,
+    mut bodies: Query<
+        (&RigidBody, &TurnedGravity, Option<&GravityScale>, &mut VelocityIntegrationData),
+        Without<Sleeping>,
+    >,
     gravity: Res<Gravity>,
 ) {
-    for (_, turned, scale, mut integration) in bodies.iter_mut().filter(|(kind, ..)| kind.is_dynamic()) {
-        integration.apply_linear_acceleration((turned.0 * gravity.0 - gravity.0) * scale.map_or(1.0, |scale| scale.0));
+    for (_, turned, scale, mut integration) in
+        bodies.iter_mut().filter(|(kind, ..)| kind.is_dynamic())
+    {
+        integration.apply_linear_acceleration(
+            (turned.0 * gravity.0 - gravity.0) * scale.map_or(1.0, |scale| scale.0),
+        );
     }
 }
 
@@ -83,22 +92,31 @@ pub(super) fn funnel(
         return;
     }
     let network = openings.before_step.network();
-    let largest = network.passages().iter().map(|passage| passage.entry_opening().size().length()).fold(0.0, f32::max);
-    for (body, position, mut velocity) in bodies.iter_mut().filter(|(.., velocity)| velocity.dot(up) < 0.0) {
+    let largest = network
+        .passages()
+        .iter()
+        .map(|passage| passage.entry_opening().size().length())
+        .fold(0.0, f32::max);
+    for (body, position, mut velocity) in
+        bodies.iter_mut().filter(|(.., velocity)| velocity.dot(up) < 0.0)
+    {
         let after = |seconds: f32| position.0 + (velocity.0 + gravity.0 * seconds / 2.0) * seconds;
         let (end, reach) = (after(FUNNEL_TIME), FUNNEL_REACH * largest);
         let below = network.near(position.min(end) - reach, position.max(end) + reach);
         let pulls = below.filter_map(|passage| {
             let entry = passage.entry_opening();
             let strength = CrossingAids::combined(aids.iter_many([body, passage.entry])).funnel;
-            let (height, speed, pull) = ((position.0 - entry.centre()).dot(up), -velocity.dot(up), gravity.0.length());
+            let (height, speed, pull) =
+                ((position.0 - entry.centre()).dot(up), -velocity.dot(up), gravity.0.length());
             let seconds = ((speed * speed + 2.0 * pull * height).sqrt() - speed) / pull;
             let miss = (entry.centre() - after(seconds)).reject_from_normalized(up);
             let catches = strength > 0.0
                 && entry.normal().dot(up) > FLOOR
                 && (time.delta_secs()..FUNNEL_TIME).contains(&seconds)
                 && miss.length() < FUNNEL_REACH * entry.size().length();
-            catches.then(|| (miss.length(), (miss / seconds).clamp_length_max(strength * time.delta_secs())))
+            catches.then(|| {
+                (miss.length(), (miss / seconds).clamp_length_max(strength * time.delta_secs()))
+            })
         });
         if let Some((_, change)) = pulls.min_by(|a, b| a.0.total_cmp(&b.0)) {
             velocity.0 += change;

@@ -8,7 +8,7 @@ use super::{
     contacts::rim::Rim,
     openings::Openings,
     presence::{Body, Presence, Presences, Travels},
-    shapes::Solid,
+    shapes::{Solid, WallStandIns},
 };
 use crate::travel::Poses;
 
@@ -53,14 +53,19 @@ pub(super) fn clear_the_way(
     mut commands: Commands,
     mut clearances: Query<(Entity, &mut Clearance)>,
     characters: Query<(Body, Option<&CollisionLayers>), Travels>,
-    obstacles: Query<(&Collider, &Position, &Rotation, &CollisionLayers, &ColliderOf), (Without<Sensor>, Without<StandIn>)>,
+    obstacles: Query<
+        (&Collider, &Position, &Rotation, &CollisionLayers, &ColliderOf),
+        (Without<Sensor>, Without<StandIn>),
+    >,
     stale: Query<Entity, With<StandIn>>,
     (presences, poses, space): (Presences, Poses, SpatialQuery),
     openings: Res<Openings>,
     time: Res<Time>,
+    mut shown: ResMut<WallStandIns>,
 ) {
     // Physics may be paused.
     stale.iter().for_each(|stand_in| commands.entity(stand_in).despawn());
+    shown.for_characters.clear();
     let (tick, mut stand_ins) = (time.delta_secs(), Vec::new());
     for (character, mut clearance) in &mut clearances {
         clearance.excluded.clear();
@@ -76,13 +81,20 @@ pub(super) fn clear_the_way(
         for presence in &all {
             let (region, back) = (presence.region(tick, lead), presence.frame.mapping.inverse());
             let bounding: Vec<&Opening> = presence.openings().collect();
-            let mut near = space.aabb_intersections_with_aabb(ColliderAabb::from_min_max(region.mins, region.maxs));
+            let mut near = space
+                .aabb_intersections_with_aabb(ColliderAabb::from_min_max(region.mins, region.maxs));
             near.sort();
             let mut here = rims(presence, tick, lead);
-            for (entity, (shape, position, rotation, its_layers, of)) in near.into_iter().filter_map(|entity| Some((entity, obstacles.get(entity).ok()?))) {
+            for (entity, (shape, position, rotation, its_layers, of)) in
+                near.into_iter().filter_map(|entity| Some((entity, obstacles.get(entity).ok()?)))
+            {
                 let solid = Solid::new(shape, position, rotation);
-                let is_cut = presence.arrival.is_some() || bounding.iter().any(|opening| solid.bounds_at(opening).mins.z < 0.0);
-                if is_cut && of.body != character && layers.is_none_or(|layers| layers.interacts_with(*its_layers)) {
+                let is_cut = presence.arrival.is_some()
+                    || bounding.iter().any(|opening| solid.bounds_at(opening).mins.z < 0.0);
+                if is_cut
+                    && of.body != character
+                    && layers.is_none_or(|layers| layers.interacts_with(*its_layers))
+                {
                     clearance.excluded.extend(presence.arrival.is_none().then_some(entity));
                     here.extend(solid.pieces(&region, &bounding));
                 }
@@ -90,15 +102,36 @@ pub(super) fn clear_the_way(
             pieces.extend(here.iter().map(|piece| piece.mapped(&back)));
         }
         if !pieces.is_empty() {
-            let parts = pieces.into_iter().map(|piece| (piece.pose.translation - origin, piece.pose.rotation, piece.shape.shape_scaled().clone()));
-            let shape = Collider::compound(parts.map(|(position, rotation, shape)| (position, rotation, Collider::from(shape))).collect());
+            shown.for_characters.extend_from_slice(&pieces);
+            let parts = pieces.into_iter().map(|piece| {
+                (
+                    piece.pose.translation - origin,
+                    piece.pose.rotation,
+                    piece.shape.shape_scaled().clone(),
+                )
+            });
+            let shape = Collider::compound(
+                parts
+                    .map(|(position, rotation, shape)| (position, rotation, Collider::from(shape)))
+                    .collect(),
+            );
             let query_only = CollisionLayers::new(LayerMask::ALL, LayerMask::NONE);
-            let pose = (Transform::from_translation(origin), GlobalTransform::from_translation(origin), Position(origin), Rotation::IDENTITY);
-            stand_ins.push((character, commands.spawn((StandIn, RigidBody::Static, shape, query_only, pose)).id()));
+            let pose = (
+                Transform::from_translation(origin),
+                GlobalTransform::from_translation(origin),
+                Position(origin),
+                Rotation::IDENTITY,
+            );
+            stand_ins.push((
+                character,
+                commands.spawn((StandIn, RigidBody::Static, shape, query_only, pose)).id(),
+            ));
         }
     }
     for (character, mut clearance) in &mut clearances {
-        clearance.excluded.extend(stand_ins.iter().filter(|(owner, _)| *owner != character).map(|(_, stand_in)| stand_in));
+        clearance.excluded.extend(
+            stand_ins.iter().filter(|(owner, _)| *owner != character).map(|(_, stand_in)| stand_in),
+        );
     }
 }
 

@@ -12,7 +12,8 @@ use super::{
     frame::Frame,
     joints::Splits,
     openings::Openings,
-    presence::HalfWayBodies, shapes::{FLUSH, resized},
+    presence::HalfWayBodies,
+    shapes::{FLUSH, resized},
 };
 use crate::travel::{Crossed, Poses, SweptElsewhere, Teleported, Trail};
 
@@ -44,7 +45,11 @@ pub(super) struct Mover {
     passenger: &'static mut Passenger,
     trail: &'static mut Trail,
     size: Option<&'static Resized>,
-    fixed_mass: (Option<&'static mut Mass>, Option<&'static mut AngularInertia>, Option<&'static mut CenterOfMass>),
+    fixed_mass: (
+        Option<&'static mut Mass>,
+        Option<&'static mut AngularInertia>,
+        Option<&'static mut CenterOfMass>,
+    ),
     gravity: (Option<&'static GravityScale>, Option<&'static TurnedGravity>),
     colliders: Option<&'static RigidBodyColliders>,
 }
@@ -53,7 +58,8 @@ pub(super) struct Mover {
 #[derive(bevy::ecs::system::SystemParam)]
 pub(super) struct Carrier<'w, 's> {
     commands: Commands<'w, 's>,
-    pub bodies: Query<'w, 's, (Entity, &'static RigidBody, Mover, Has<Teleported>, Has<NoPortalTravel>)>,
+    pub bodies:
+        Query<'w, 's, (Entity, &'static RigidBody, Mover, Has<Teleported>, Has<NoPortalTravel>)>,
     parts: Query<'w, 's, (&'static mut Position, &'static mut Rotation), Without<RigidBody>>,
     shapes: Query<'w, 's, &'static mut Collider>,
     children: Query<'w, 's, &'static Children>,
@@ -71,7 +77,8 @@ impl MoverItem<'_, '_> {
     fn keep_in_front(&mut self, network: &Network<Entity>) {
         for way in &self.passenger.within {
             let Some(way) = network.between(way.entry, way.exit) else { continue };
-            let (entry, centre) = (way.entry_opening(), self.position.0 + self.rotation.0 * self.centre.0);
+            let (entry, centre) =
+                (way.entry_opening(), self.position.0 + self.rotation.0 * self.centre.0);
             if entry.distance(centre) < -FLUSH {
                 let shift = entry.normal() * (FLUSH - entry.distance(centre));
                 let inwards = self.velocity.dot(entry.normal()).min(0.0);
@@ -88,7 +95,8 @@ impl Carrier<'_, '_> {
     pub fn carry(&mut self, entity: Entity, frame: &Frame, centre: Vec3) {
         let Ok((_, _, mut body, ..)) = self.bodies.get_mut(entity) else { return };
         let size = body.size.map_or(1.0, |size| size.0);
-        let scale = (size * frame.mapping.scale()).clamp(*SIZE_LIMITS.start(), *SIZE_LIMITS.end()) / size;
+        let scale =
+            (size * frame.mapping.scale()).clamp(*SIZE_LIMITS.start(), *SIZE_LIMITS.end()) / size;
         let limit = Mapping::from_scale(scale / frame.mapping.scale());
         let mapping = frame.mapping.then(&limit).moving(body.centre(), centre);
 
@@ -109,14 +117,17 @@ impl Carrier<'_, '_> {
 
         for collider in body.colliders.into_iter().flatten() {
             if let Ok((mut position, mut rotation)) = self.parts.get_mut(collider) {
-                (position.0, rotation.0) = (mapping.point(position.0), mapping.rotation(rotation.0));
+                (position.0, rotation.0) =
+                    (mapping.point(position.0), mapping.rotation(rotation.0));
             }
             if let Some(mut shape) = self.shapes.get_mut(collider).ok().filter(|_| scale != 1.0) {
                 *shape = resized(&shape, scale);
             }
             forget_impulses(&mut self.contacts, collider);
         }
-        for rider in self.children.iter_descendants(entity).filter(|&rider| self.riders.contains(rider)) {
+        for rider in
+            self.children.iter_descendants(entity).filter(|&rider| self.riders.contains(rider))
+        {
             self.commands.entity(rider).try_insert(Teleported);
         }
         self.poses.carry(entity, &mapping);
@@ -126,8 +137,10 @@ impl Carrier<'_, '_> {
 
 /// The impulses that held a collider on one side must not warm-start its contacts on the other.
 fn forget_impulses(contacts: &mut ContactGraph, collider: Entity) {
-    for id in contacts.contact_pairs_with(collider).map(|pair| pair.contact_id).collect::<Vec<_>>() {
-        let manifolds = contacts.get_mut_by_id(id).into_iter().flat_map(|(_, pair)| &mut pair.manifolds);
+    for id in contacts.contact_pairs_with(collider).map(|pair| pair.contact_id).collect::<Vec<_>>()
+    {
+        let manifolds =
+            contacts.get_mut_by_id(id).into_iter().flat_map(|(_, pair)| &mut pair.manifolds);
         for point in manifolds.flat_map(|manifold| &mut manifold.points) {
             (point.warm_start_normal_impulse, point.warm_start_tangent_impulse) = default();
         }
@@ -161,11 +174,17 @@ pub(super) fn sweep_bodies(
         let end = body.centre();
         let first_start = || half_way.get(&entity).map_or(end, |presences| presences[0].centre);
         let start = body.trail.position.filter(|_| !teleported).unwrap_or_else(first_start);
-        let one_way = body.passenger.within.iter().filter(|way| network.get(way.entry).is_none_or(|own| own.exit != way.exit));
-        let ways_back: Vec<_> = one_way.filter_map(|way| network.between(way.entry, way.exit)).take(1).collect();
+        let one_way = body
+            .passenger
+            .within
+            .iter()
+            .filter(|way| network.get(way.entry).is_none_or(|own| own.exit != way.exit));
+        let ways_back: Vec<_> =
+            one_way.filter_map(|way| network.between(way.entry, way.exit)).take(1).collect();
 
         let mut walk = network.walk(start, end).retracing(&ways_back);
-        let passages: Vec<_> = walk.by_ref().map(|hop| (hop.passage.clone(), 1.0 - hop.fraction)).collect();
+        let passages: Vec<_> =
+            walk.by_ref().map(|hop| (hop.passage.clone(), 1.0 - hop.fraction)).collect();
         body.trail.position = Some(walk.end());
         if !passages.is_empty() {
             journeys.borrow_local_mut().push(Journey { entity, passages, end: walk.end() });
@@ -184,33 +203,46 @@ pub(super) fn sweep_bodies(
         let (scale, turned) = body.gravity;
         let mut down = turned.map_or(Quat::IDENTITY, |turned| turned.0);
         let pull = |down: Quat| down * gravity.0 * scale.map_or(1.0, |scale| scale.0);
-        let speed_gained = half_way.get(&entity).map(|presences| body.velocity.0 - presences[0].velocity);
-        let was_falling = kind.is_dynamic() && speed_gained.is_none_or(|gain| gain.distance(pull(down) * tick) < pull(down).length() * tick / 2.0);
+        let speed_gained =
+            half_way.get(&entity).map(|presences| body.velocity.0 - presences[0].velocity);
+        let was_falling = kind.is_dynamic()
+            && speed_gained.is_none_or(|gain| {
+                gain.distance(pull(down) * tick) < pull(down).length() * tick / 2.0
+            });
 
         let (mut frame, mut shift) = (Frame::default(), Vec3::ZERO);
         for (passage, rest) in &passages {
             let (entry, exit, mapping) = (passage.entry, passage.exit, passage.mapping());
-            let (centre, velocity) = (frame.mapping.point(body.centre()), frame.linear(body.velocity.0));
+            let (centre, velocity) =
+                (frame.mapping.point(body.centre()), frame.linear(body.velocity.0));
             let aids = CrossingAids::combined(aids.iter_many([entity, entry, exit]));
-            let fall = Fall { velocity, pull: pull(down), rest: rest * tick, substep: tick / substeps.0 as f32 };
+            let fall = Fall {
+                velocity,
+                pull: pull(down),
+                rest: rest * tick,
+                substep: tick / substeps.0 as f32,
+            };
             if aids.turn_gravity {
                 down = mapping.rotation(down);
                 carrier.commands.entity(entity).try_insert(TurnedGravity(down));
             }
 
             frame = frame.through(passage, centre, tick);
-            let (extra_velocity, extra_shift) = if was_falling { fall.correction(passage, centre, pull(down)) } else { default() };
+            let (extra_velocity, extra_shift) =
+                if was_falling { fall.correction(passage, centre, pull(down)) } else { default() };
             frame.linear_drift += extra_velocity;
             shift = mapping.velocity(shift) + extra_shift;
-            let (opening, centre, velocity) = (passage.exit_opening(), mapping.point(centre), frame.linear(body.velocity.0));
+            let (opening, centre, velocity) =
+                (passage.exit_opening(), mapping.point(centre), frame.linear(body.velocity.0));
             frame.linear_drift += aids.exit_velocity(opening, velocity, tick) - velocity;
             shift += aids.exit_shift(opening, centre + shift);
 
-            body.trail.entries.push(entry);
+            body.trail.note(passage);
             splits.note_crossing(entity, passage, &mut carrier.commands);
             carrier.commands.trigger(Crossed { entity, entry, exit, mapping });
         }
-        body.passenger.within = Vec::from_iter(passages.last().map(|(passage, _)| passage.reversed()));
+        body.passenger.within =
+            Vec::from_iter(passages.last().map(|(passage, _)| passage.reversed()));
         // The correction is small, and must not undo the crossing.
         let exit = body.passenger.within[0].entry_opening();
         let shift = shift + exit.normal() * (-exit.distance(end + shift)).max(0.0);

@@ -13,7 +13,10 @@ use avian3d::{
     },
     prelude::*,
 };
-use bevy::{ecs::{entity::EntityHashMap, system::SystemParam}, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, system::SystemParam},
+    prelude::*,
+};
 use doorway_core::{Mapping, Passage};
 
 use super::{crossing::Carrier, frame::Frame, openings::Openings, presence::Presences};
@@ -44,7 +47,12 @@ pub(super) struct Splits<'w> {
 }
 
 impl Splits<'_> {
-    pub fn note_crossing(&mut self, body: Entity, passage: &Passage<Entity>, commands: &mut Commands) {
+    pub fn note_crossing(
+        &mut self,
+        body: Entity,
+        passage: &Passage<Entity>,
+        commands: &mut Commands,
+    ) {
         for joint in self.graph.joints_of(body) {
             let (is_first, passage) = (joint.body1 == body, passage.clone());
             commands.entity(joint.entity).queue_silenced(move |mut joint: EntityWorldMut| {
@@ -65,18 +73,23 @@ impl Split {
         if at_first {
             self.scale *= passage.mapping().scale();
             match self.passages.first() {
-                Some(first) if (first.entry, first.exit) == (entry, exit) => _ = self.passages.remove(0),
+                Some(first) if (first.entry, first.exit) == (entry, exit) => {
+                    _ = self.passages.remove(0)
+                }
                 _ => self.passages.insert(0, passage.reversed()),
             }
         } else if self.passages.pop_if(|last| (last.entry, last.exit) == (exit, entry)).is_none() {
             self.passages.push(passage);
         }
-        self.portals = self.passages.iter().flat_map(|passage| [passage.entry, passage.exit]).collect();
+        self.portals =
+            self.passages.iter().flat_map(|passage| [passage.entry, passage.exit]).collect();
     }
 
     /// From the first body's side to the second's, for a point at `centre` on the first's.
     fn frame(&self, centre: Vec3, tick: f32) -> Frame {
-        self.passages.iter().fold(Frame::default(), |frame, passage| frame.through(passage, frame.mapping.point(centre), tick))
+        self.passages.iter().fold(Frame::default(), |frame, passage| {
+            frame.through(passage, frame.mapping.point(centre), tick)
+        })
     }
 }
 
@@ -103,19 +116,30 @@ pub(super) fn rejoin(
 ) {
     let mut closed = Vec::new();
     for (joint, mut split) in &mut splits {
-        let open = split.portals.chunks_exact(2).map(|ends| openings.before_step.still_between(ends[0], ends[1]));
+        let open = split
+            .portals
+            .chunks_exact(2)
+            .map(|ends| openings.before_step.still_between(ends[0], ends[1]));
         match open.collect() {
             Some(passages) => split.passages = passages,
             None => closed.push(joint),
         }
     }
     for joint in closed {
-        let (Some([first, second]), Ok((_, split))) = (graph.bodies_of(joint), splits.get(joint)) else { continue };
-        let is_whole = |joint| splits.get(joint).is_ok_and(|(_, split)| split.portals.is_empty()) || !splits.contains(joint);
+        let (Some([first, second]), Ok((_, split))) = (graph.bodies_of(joint), splits.get(joint))
+        else {
+            continue;
+        };
+        let is_whole = |joint| {
+            splits.get(joint).is_ok_and(|(_, split)| split.portals.is_empty())
+                || !splits.contains(joint)
+        };
         let [near, far] = [first, second].map(|body| same_side(&graph, body, is_whole));
         let mut carrier = bodies.p0();
         let mut weight = |side: &[Entity]| {
-            let is_anchored = side.iter().any(|&body| carrier.bodies.get_mut(body).is_ok_and(|(_, kind, ..)| !kind.is_dynamic()));
+            let is_anchored = side.iter().any(|&body| {
+                carrier.bodies.get_mut(body).is_ok_and(|(_, kind, ..)| !kind.is_dynamic())
+            });
             (is_anchored, side.len())
         };
         let (moved, way) = match weight(&near) < weight(&far) {
@@ -126,10 +150,17 @@ pub(super) fn rejoin(
         for passage in &way {
             for &body in &moved {
                 let (presences, read) = bodies.p1();
-                let Ok(own) = read.get(body).map(|body| presences.own(&body, body.pose())) else { continue };
+                let Ok(own) = read.get(body).map(|body| presences.own(&body, body.pose())) else {
+                    continue;
+                };
                 let (mapping, exit) = (passage.mapping(), passage.exit_opening());
-                let depth = own.bounds_at(passage.entry_opening()).maxs.z.max(0.0) * mapping.scale();
-                bodies.p0().carry(body, &Frame { mapping, ..default() }, mapping.point(own.centre) + exit.normal() * depth);
+                let depth =
+                    own.bounds_at(passage.entry_opening()).maxs.z.max(0.0) * mapping.scale();
+                bodies.p0().carry(
+                    body,
+                    &Frame { mapping, ..default() },
+                    mapping.point(own.centre) + exit.normal() * depth,
+                );
                 for joint in graph.joints_of(body) {
                     if let Ok((_, mut split)) = splits.get_mut(joint.entity) {
                         split.extend(joint.body1 == body, passage.clone());
@@ -168,42 +199,63 @@ pub(super) fn unfold_poses(
     *unfolded = default();
     let mut frames = EntityHashMap::default();
     for (joint, split) in &splits {
-        let Some([root, _]) = graph.bodies_of(joint).filter(|[root, _]| !frames.contains_key(root)) else { continue };
+        let Some([root, _]) = graph.bodies_of(joint).filter(|[root, _]| !frames.contains_key(root))
+        else {
+            continue;
+        };
         let mut open = vec![root];
-        frames.insert(root, Frame { mapping: Mapping::from_scale(split.scale.recip()), ..default() });
+        frames
+            .insert(root, Frame { mapping: Mapping::from_scale(split.scale.recip()), ..default() });
         while let Some(body) = open.pop() {
             for joint in graph.joints_of(body) {
                 let other = if joint.body1 == body { joint.body2 } else { joint.body1 };
                 let Ok((first, ..)) = poses.get(joint.body1) else { continue };
                 if !frames.contains_key(&other) {
-                    let across = splits.get(joint.entity).map_or(default(), |(_, split)| split.frame(first.0, time.delta_secs()));
+                    let across = splits
+                        .get(joint.entity)
+                        .map_or(default(), |(_, split)| split.frame(first.0, time.delta_secs()));
                     let to_body = if joint.body1 == body { across.inverse() } else { across };
                     let frame = to_body.then(&frames[&body]);
-frames.insert(other, frame);
+                    frames.insert(other, frame);
                     open.push(other);
                 }
             }
         }
     }
 
-    for (body, frame) in frames.into_iter().filter(|(_, frame)| frame.mapping != Mapping::IDENTITY) {
+    for (body, frame) in frames.into_iter().filter(|(_, frame)| frame.mapping != Mapping::IDENTITY)
+    {
         let Ok((mut position, mut rotation, mut centre)) = poses.get_mut(body) else { continue };
-        unfolded.bodies.insert(body, Folded { frame, pose: (*position, *rotation, *centre), inertia: default() });
+        unfolded.bodies.insert(
+            body,
+            Folded { frame, pose: (*position, *rotation, *centre), inertia: default() },
+        );
         position.bypass_change_detection().0 = frame.mapping.point(position.0);
         rotation.bypass_change_detection().0 = frame.mapping.rotation(rotation.0);
         centre.bypass_change_detection().0 *= frame.mapping.scale();
     }
 }
 
-pub(super) fn restore_poses(unfolded: Res<Unfolded>, mut poses: Query<(&mut Position, &mut Rotation, &mut ComputedCenterOfMass)>) {
+pub(super) fn restore_poses(
+    unfolded: Res<Unfolded>,
+    mut poses: Query<(&mut Position, &mut Rotation, &mut ComputedCenterOfMass)>,
+) {
     for (&body, folded) in &unfolded.bodies {
         if let Ok((mut position, mut rotation, mut centre)) = poses.get_mut(body) {
-            (*position.bypass_change_detection(), *rotation.bypass_change_detection(), *centre.bypass_change_detection()) = folded.pose;
+            (
+                *position.bypass_change_detection(),
+                *rotation.bypass_change_detection(),
+                *centre.bypass_change_detection(),
+            ) = folded.pose;
         }
     }
 }
 
-pub(super) fn unfold_motion(mut unfolded: ResMut<Unfolded>, mut bodies: Query<(&mut SolverBody, &mut SolverBodyInertia)>, time: Res<Time>) {
+pub(super) fn unfold_motion(
+    mut unfolded: ResMut<Unfolded>,
+    mut bodies: Query<(&mut SolverBody, &mut SolverBodyInertia)>,
+    time: Res<Time>,
+) {
     unfolded.elapsed += time.delta_secs();
     let elapsed = unfolded.elapsed;
     for (&entity, folded) in &mut unfolded.bodies {
@@ -215,7 +267,10 @@ pub(super) fn unfold_motion(mut unfolded: ResMut<Unfolded>, mut bodies: Query<(&
     }
 }
 
-pub(super) fn restore_motion(unfolded: Res<Unfolded>, mut bodies: Query<(&mut SolverBody, &mut SolverBodyInertia)>) {
+pub(super) fn restore_motion(
+    unfolded: Res<Unfolded>,
+    mut bodies: Query<(&mut SolverBody, &mut SolverBodyInertia)>,
+) {
     for (&entity, folded) in &unfolded.bodies {
         if let Ok((mut body, mut inertia)) = bodies.get_mut(entity) {
             *body = folded.frame.inverse().solver_body(&body, unfolded.elapsed);

@@ -34,6 +34,7 @@ use avian3d::{
 use bevy::{ecs::schedule::ScheduleConfigs, ecs::system::ScheduleSystem, prelude::*};
 pub use character::Clearance;
 pub use crossing::SIZE_LIMITS;
+pub use shapes::WallStandIns;
 
 /// Takes Avian's bodies through portals. Without Avian's own plugins it does nothing.
 #[derive(Default)]
@@ -62,6 +63,7 @@ impl Plugin for PortalPhysicsPlugin {
             .init_resource::<contacts::events::Reports>()
             .init_resource::<contacts::solver::Constraints>()
             .init_resource::<joints::Unfolded>()
+            .init_resource::<WallStandIns>()
             .add_systems(FixedPreUpdate, character::clear_the_way)
             .add_systems(PhysicsSchedule, step_systems())
             .add_systems(SubstepSchedule, substep_systems());
@@ -73,18 +75,36 @@ impl Plugin for PortalPhysicsPlugin {
 fn step_systems() -> ScheduleConfigs<ScheduleSystem> {
     use contacts::{events, solver};
     (
-        (openings::survey_before_step, character::remove_stand_ins, presence::eject, joints::rejoin, aids::funnel, presence::find_presences)
+        (
+            openings::survey_before_step,
+            character::remove_stand_ins,
+            presence::eject,
+            joints::rejoin,
+            aids::funnel,
+            presence::find_presences,
+        )
             .chain()
             .after(PhysicsStepSystems::First)
             .before(PhysicsStepSystems::BroadPhase),
         events::hold_back.in_set(NarrowPhaseSystems::First),
-        (contacts::trim_contacts, contacts::find_contacts, events::report).chain().in_set(NarrowPhaseSystems::Last),
-        joints::unfold_poses.after(SolverSystems::PrepareSolverBodies).before(SolverSystems::PrepareJoints),
-        joints::restore_poses.after(SolverSystems::PrepareJoints).before(SolverSystems::PrepareContactConstraints),
+        (contacts::trim_contacts, contacts::find_contacts, events::report)
+            .chain()
+            .in_set(NarrowPhaseSystems::Last),
+        joints::unfold_poses
+            .after(SolverSystems::PrepareSolverBodies)
+            .before(SolverSystems::PrepareJoints),
+        joints::restore_poses
+            .after(SolverSystems::PrepareJoints)
+            .before(SolverSystems::PrepareContactConstraints),
         (solver::prepare, aids::turn_gravity).in_set(SolverSystems::PrepareContactConstraints),
         contacts::swap_swept_ccd.after(SolverSystems::Substep).before(SweptCcdSystems),
-        (contacts::swap_swept_ccd, solver::bounce).after(SolverSystems::Restitution).before(SolverSystems::Finalize),
-        (openings::survey_after_step, crossing::sweep_bodies).chain().in_set(PhysicsStepSystems::Finalize).before(CollisionEventSystems),
+        (contacts::swap_swept_ccd, solver::bounce)
+            .after(SolverSystems::Restitution)
+            .before(SolverSystems::Finalize),
+        (openings::survey_after_step, crossing::sweep_bodies)
+            .chain()
+            .in_set(PhysicsStepSystems::Finalize)
+            .before(CollisionEventSystems),
     )
         .ambiguous_with_all()
 }
@@ -95,7 +115,11 @@ fn substep_systems() -> ScheduleConfigs<ScheduleSystem> {
     (
         solver::warm_start.after(WarmStart).before(SolveConstraints),
         solver::solve.after(SolveConstraints).before(IntegrationSystems::Position),
-        (solver::relax, joints::unfold_motion).chain().after(Relax).before(XpbdSolverSystems::SolveConstraints).before(Damping),
+        (solver::relax, joints::unfold_motion)
+            .chain()
+            .after(Relax)
+            .before(XpbdSolverSystems::SolveConstraints)
+            .before(Damping),
         joints::restore_motion.after(Damping),
     )
         .ambiguous_with_all()

@@ -2,7 +2,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
-    portal::{LeadsTo, Portal, Survey},
+    portal::{PortalParts, Survey},
     travel::Poses,
 };
 
@@ -17,7 +17,7 @@ pub(super) struct Openings {
 
 #[derive(SystemParam)]
 pub(super) struct Sites<'w, 's> {
-    portals: Query<'w, 's, (Entity, Ref<'static, Portal>, Option<&'static LeadsTo>)>,
+    portals: Query<'w, 's, PortalParts>,
     bodies: Query<'w, 's, (&'static RigidBody, &'static Position, &'static Rotation)>,
     poses: Poses<'w, 's>,
     time: Res<'w, Time<Physics>>,
@@ -31,7 +31,11 @@ impl Sites<'_, '_> {
             (!body.is_static()).then(|| Isometry3d::new(position.0, rotation.0))
         };
         let pose = |portal| self.poses.settled_with(portal, &stepped).affine();
-        let sites = self.portals.iter().map(|(portal, shape, link)| (portal, shape, link, pose(portal)));
+        let sites = self
+            .portals
+            .iter()
+            .map(|portal| (pose(portal.entity), portal))
+            .map(|(pose, portal)| (portal, pose));
         survey.update(sites, Some(self.time.elapsed()));
     }
 }

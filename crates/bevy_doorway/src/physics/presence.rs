@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use avian3d::{dynamics::solver::islands::WakeBody, parry::bounding_volume::Aabb, prelude::*};
-use bevy::{ecs::{query::QueryData, system::SystemParam}, prelude::*, utils::Parallel};
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+    utils::Parallel,
+};
 use doorway_core::{Network, Opening, Passage};
 
 use super::{
@@ -61,7 +65,12 @@ pub(super) type Travels = (Without<NoPortalTravel>, Without<RigidBodyDisabled>);
 
 #[derive(SystemParam)]
 pub(super) struct Presences<'w, 's> {
-    colliders: Query<'w, 's, (Entity, &'static Collider, &'static ColliderTransform, &'static ColliderAabb), Without<ColliderDisabled>>,
+    colliders: Query<
+        'w,
+        's,
+        (Entity, &'static Collider, &'static ColliderTransform, &'static ColliderAabb),
+        Without<ColliderDisabled>,
+    >,
     parents: Query<'w, 's, &'static ChildOf>,
 }
 
@@ -70,7 +79,8 @@ impl Presences<'_, '_> {
     pub fn own(&self, body: &BodyItem, pose: Isometry3d) -> Presence {
         let solid = |(entity, shape, local, _): (Entity, &Collider, &ColliderTransform, _)| {
             let local = if entity == body.entity { &ColliderTransform::default() } else { local };
-            let (position, rotation) = (pose.transform_point(local.translation), pose.rotation * local.rotation.0);
+            let (position, rotation) =
+                (pose.transform_point(local.translation), pose.rotation * local.rotation.0);
             (entity, Solid::new(shape, &Position(position.into()), &Rotation(rotation)))
         };
         Presence {
@@ -86,9 +96,24 @@ impl Presences<'_, '_> {
 
     /// Follows a presence through every portal that it reaches within `tick` seconds, or that is
     /// less than `lead` metres ahead of it.
-    pub fn spread(&self, body: &BodyItem, own: Presence, network: &Network<Entity>, tick: f32, lead: f32) -> Vec<Presence> {
-        let within: Vec<_> = body.passenger.within.iter().filter_map(|passage| network.between(passage.entry, passage.exit)).collect();
-        let carries = |portal| portal == body.entity || self.parents.iter_ancestors(portal).any(|ancestor| ancestor == body.entity);
+    pub fn spread(
+        &self,
+        body: &BodyItem,
+        own: Presence,
+        network: &Network<Entity>,
+        tick: f32,
+        lead: f32,
+    ) -> Vec<Presence> {
+        let within: Vec<_> = body
+            .passenger
+            .within
+            .iter()
+            .filter_map(|passage| network.between(passage.entry, passage.exit))
+            .collect();
+        let carries = |portal| {
+            portal == body.entity
+                || self.parents.iter_ancestors(portal).any(|ancestor| ancestor == body.entity)
+        };
         let mut presences = vec![own];
         let mut next = 0;
         while let Some(presence) = presences.get(next) {
@@ -99,9 +124,14 @@ impl Presences<'_, '_> {
                     && presence.may_enter(passage.entry_opening(), tick, lead)
                     && !carries(passage.entry)
             });
-            let still = within.iter().filter(|passage| presence.is_within(passage.entry_opening()) || presence.may_enter(passage.entry_opening(), tick, lead));
-            let departures: Vec<_> = still.chain(fresh).take(MAX_PRESENCES - presences.len()).cloned().collect();
-            let beyond: Vec<_> = departures.iter().map(|passage| presence.through(passage, tick)).collect();
+            let still = within.iter().filter(|passage| {
+                presence.is_within(passage.entry_opening())
+                    || presence.may_enter(passage.entry_opening(), tick, lead)
+            });
+            let departures: Vec<_> =
+                still.chain(fresh).take(MAX_PRESENCES - presences.len()).cloned().collect();
+            let beyond: Vec<_> =
+                departures.iter().map(|passage| presence.through(passage, tick)).collect();
             presences[next].departures = departures;
             presences.extend(beyond);
             next += 1;
@@ -119,7 +149,10 @@ impl BodyItem<'_, '_> {
 impl Presence {
     /// The openings that it exists in front of.
     pub fn openings(&self) -> impl Iterator<Item = &Opening> {
-        self.arrival.iter().map(Passage::exit_opening).chain(self.departures.iter().map(Passage::entry_opening))
+        self.arrival
+            .iter()
+            .map(Passage::exit_opening)
+            .chain(self.departures.iter().map(Passage::entry_opening))
     }
 
     /// All that it may touch within a tick, and `lead` metres more.
@@ -142,13 +175,18 @@ impl Presence {
     }
 
     fn through(&self, passage: &Passage<Entity>, tick: f32) -> Self {
-        let (mapping, step) = (passage.mapping(), Frame::default().through(passage, self.centre, tick));
+        let (mapping, step) =
+            (passage.mapping(), Frame::default().through(passage, self.centre, tick));
         Self {
             frame: self.frame.through(passage, self.centre, tick),
             centre: mapping.point(self.centre),
             velocity: step.linear(self.velocity),
             spin: step.angular(self.spin),
-            colliders: self.colliders.iter().map(|(entity, solid)| (*entity, solid.mapped(&mapping))).collect(),
+            colliders: self
+                .colliders
+                .iter()
+                .map(|(entity, solid)| (*entity, solid.mapped(&mapping)))
+                .collect(),
             arrival: Some(passage.clone()),
             departures: Vec::new(),
         }
@@ -161,9 +199,8 @@ impl Presence {
     }
 
     fn may_enter(&self, entry: &Opening, tick: f32, lead: f32) -> bool {
-        // An entry that is behind the exit, or back to back with it, is not on this side.
-        let is_on_this_side = |exit: &Opening| entry.corners().any(|corner| exit.distance(corner) > FLUSH);
-        if !self.arrival.iter().map(Passage::exit_opening).all(is_on_this_side) {
+        if self.arrival.as_ref().is_some_and(|arrival| !entry.stands_before(arrival.exit_opening()))
+        {
             return false;
         }
         let (bounds, motion) = (self.bounds_at(entry), self.motion_at(entry, tick));
@@ -180,7 +217,9 @@ impl Presence {
         let passing = swept(bounds.translated(until_near), motion - until_near, 0.0);
         let (middle, half) = (passing.center().truncate(), passing.half_extents().truncate());
         (middle.abs() - half).cmplt(entry.size() / 2.0).all()
-            && entry.sides().all(|(outward, distance)| outward.dot(middle) - outward.abs().dot(half) < distance)
+            && entry
+                .sides()
+                .all(|(outward, distance)| outward.dot(middle) - outward.abs().dot(half) < distance)
     }
 }
 
@@ -200,11 +239,17 @@ pub(super) fn find_presences(
                 return;
             }
             // Avian's bounds are cheap to ask for, but predate what the game has changed since.
-            let known = presences.colliders.iter_many(body.colliders).map(|(.., known)| Aabb::new(known.min, known.max));
+            let known = presences
+                .colliders
+                .iter_many(body.colliders)
+                .map(|(.., known)| Aabb::new(known.min, known.max));
             let known = merged(known.chain([Aabb::new(body.position.0, body.position.0)]));
             let region = swept(known, body.velocity.0 * tick, MARGIN);
-            if !body.passenger.within.is_empty() || network.near(region.mins, region.maxs).next().is_some() {
-                let all = presences.spread(&body, presences.own(&body, body.pose()), network, tick, 0.0);
+            if !body.passenger.within.is_empty()
+                || network.near(region.mins, region.maxs).next().is_some()
+            {
+                let all =
+                    presences.spread(&body, presences.own(&body, body.pose()), network, tick, 0.0);
                 found.borrow_local_mut().extend((all.len() > 1).then_some((body.entity, all)));
             }
         });
@@ -228,9 +273,14 @@ pub(super) fn eject(
     half_way: Res<HalfWayBodies>,
     openings: Res<Openings>,
     presences: Presences,
-    mut bodies: ParamSet<(Query<(Body, Has<Teleported>)>, Query<(&mut Position, &mut Passenger, &mut Trail)>)>,
+    mut bodies: ParamSet<(
+        Query<(Body, Has<Teleported>)>,
+        Query<(&mut Position, &mut Passenger, &mut Trail)>,
+    )>,
 ) {
-    let is_open = |passage: &Passage<Entity>| openings.before_step.still_between(passage.entry, passage.exit).is_some();
+    let is_open = |passage: &Passage<Entity>| {
+        openings.before_step.still_between(passage.entry, passage.exit).is_some()
+    };
     for &entity in half_way.keys() {
         let read = bodies.p0();
         let Ok((body, teleported)) = read.get(entity) else { continue };
@@ -238,8 +288,14 @@ pub(super) fn eject(
             continue;
         }
         let own = presences.own(&body, body.pose());
-        let closed = body.passenger.within.iter().filter(|passage| !teleported && !is_open(passage)).map(Passage::entry_opening);
-        let shift: Vec3 = closed.map(|entry| entry.normal() * (-own.bounds_at(entry).mins.z).max(0.0)).sum();
+        let closed = body
+            .passenger
+            .within
+            .iter()
+            .filter(|passage| !teleported && !is_open(passage))
+            .map(Passage::entry_opening);
+        let shift: Vec3 =
+            closed.map(|entry| entry.normal() * (-own.bounds_at(entry).mins.z).max(0.0)).sum();
 
         if let Ok((mut position, mut passenger, mut trail)) = bodies.p1().get_mut(entity) {
             position.0 += shift;

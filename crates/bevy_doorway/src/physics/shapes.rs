@@ -23,6 +23,23 @@ pub(super) struct Solid {
     pub pose: Pose,
 }
 
+/// What half-way bodies and characters collided with in place of walls, in the latest tick.
+#[derive(Resource, Default)]
+pub struct WallStandIns {
+    pub(super) rims: Vec<Solid>,
+    pub(super) for_characters: Vec<Solid>,
+}
+
+impl WallStandIns {
+    /// Each convex piece, and its pose in the world.
+    pub fn iter(&self) -> impl Iterator<Item = (&Collider, Isometry3d)> {
+        let all = self.rims.iter().chain(&self.for_characters);
+        all.map(|solid| {
+            (&solid.shape, Isometry3d::new(solid.pose.translation, solid.pose.rotation))
+        })
+    }
+}
+
 impl Solid {
     pub fn new(shape: &Collider, position: &Position, rotation: &Rotation) -> Self {
         Self { shape: shape.clone(), pose: Pose::from_parts(position.0, rotation.0) }
@@ -30,7 +47,13 @@ impl Solid {
 
     pub fn mapped(&self, mapping: &Mapping) -> Self {
         let shape = resized(&self.shape, mapping.scale());
-Self { shape, pose: Pose::from_parts(mapping.point(self.pose.translation), mapping.rotation(self.pose.rotation)) }
+        Self {
+            shape,
+            pose: Pose::from_parts(
+                mapping.point(self.pose.translation),
+                mapping.rotation(self.pose.rotation),
+            ),
+        }
     }
 
     pub fn raw(&self) -> &dyn Shape {
@@ -45,7 +68,9 @@ Self { shape, pose: Pose::from_parts(mapping.point(self.pose.translation), mappi
     pub fn bounds_at(&self, opening: &Opening) -> Aabb {
         let pose = Pose::from_parts(opening.centre(), opening.rotation()).inv_mul(&self.pose);
         match self.raw().as_compound() {
-            Some(compound) => merged(compound.shapes().iter().map(|(part, shape)| shape.compute_aabb(&(pose * *part)))),
+            Some(compound) => merged(
+                compound.shapes().iter().map(|(part, shape)| shape.compute_aabb(&(pose * *part))),
+            ),
             None => self.raw().compute_aabb(&pose),
         }
     }
@@ -60,7 +85,9 @@ Self { shape, pose: Pose::from_parts(mapping.point(self.pose.translation), mappi
         let mut share = 0.0;
         for _ in 0..MAX_STEPS {
             let pose = Pose::from_parts(self.pose.translation + motion * share, self.pose.rotation);
-            let gap = contact(&pose, self.raw(), &other.pose, other.raw(), motion.length() + TOUCHING).ok()??;
+            let gap =
+                contact(&pose, self.raw(), &other.pose, other.raw(), motion.length() + TOUCHING)
+                    .ok()??;
             if gap.dist < TOUCHING {
                 break;
             }
@@ -81,7 +108,9 @@ Self { shape, pose: Pose::from_parts(mapping.point(self.pose.translation), mappi
         const SAME_DIRECTION: f32 = 0.999;
         let ray = Ray::new(point + normal * tolerance, -normal);
         let hit = self.raw().cast_ray_and_get_normal(&self.pose, &ray, 2.0 * tolerance, true);
-        hit.is_some_and(|hit| hit.time_of_impact > 0.0 && hit.normal.dot(normal).abs() > SAME_DIRECTION)
+        hit.is_some_and(|hit| {
+            hit.time_of_impact > 0.0 && hit.normal.dot(normal).abs() > SAME_DIRECTION
+        })
     }
 
     /// The convex pieces that lie within `region` and in front of all `openings`. What does not
@@ -93,7 +122,11 @@ Self { shape, pose: Pose::from_parts(mapping.point(self.pose.translation), mappi
             let corners = points.len();
             let mut is_whole = true;
             for opening in openings {
-                let cut = cut_hull(&points, |&point| opening.distance(point), |&a, &b, share| a.lerp(b, share));
+                let cut = cut_hull(
+                    &points,
+                    |&point| opening.distance(point),
+                    |&a, &b, share| a.lerp(b, share),
+                );
                 if cut.kept.iter().all(|&point| opening.distance(point) <= FLUSH) {
                     return;
                 }
@@ -105,15 +138,24 @@ Self { shape, pose: Pose::from_parts(mapping.point(self.pose.translation), mappi
                 _ if is_whole => pieces.push(piece(SharedShape(part.clone_dyn().into()), pose)),
                 // Whatever the order of a flat polygon's corners, all their triangles cover it.
                 [first, ref rest @ ..] if corners == 3 => {
-                    let pairs = rest.iter().enumerate().flat_map(|(i, &a)| rest[i + 1..].iter().map(move |&b| (a, b)));
-                    let faces = pairs.filter(|&(a, b)| (a - first).cross(b - first).length() > FLUSH * FLUSH);
+                    let pairs = rest
+                        .iter()
+                        .enumerate()
+                        .flat_map(|(i, &a)| rest[i + 1..].iter().map(move |&b| (a, b)));
+                    let faces = pairs
+                        .filter(|&(a, b)| (a - first).cross(b - first).length() > FLUSH * FLUSH);
                     let at_first = Pose::from_translation(first);
-                    pieces.extend(faces.map(|(a, b)| piece(SharedShape::triangle(Vec3::ZERO, a - first, b - first), at_first)));
+                    pieces.extend(faces.map(|(a, b)| {
+                        piece(SharedShape::triangle(Vec3::ZERO, a - first, b - first), at_first)
+                    }));
                 }
                 _ => {
-                    let local: Vec<_> = points.iter().map(|&point| point - pose.translation).collect();
+                    let local: Vec<_> =
+                        points.iter().map(|&point| point - pose.translation).collect();
                     let hull = SharedShape::convex_hull(&local);
-                    pieces.extend(hull.map(|hull| piece(hull, Pose::from_translation(pose.translation))));
+                    pieces.extend(
+                        hull.map(|hull| piece(hull, Pose::from_translation(pose.translation))),
+                    );
                 }
             }
         });
@@ -125,13 +167,18 @@ Self { shape, pose: Pose::from_parts(mapping.point(self.pose.translation), mappi
         let (shape, local) = (self.raw(), region.transform_by(&self.pose.inverse()));
         if let Some(composite) = shape.as_composite_shape() {
             for index in composite.bvh().intersect_aabb(&local) {
-                composite.map_part_at(index, &mut |pose, part, _| visit(self.pose * pose.copied().unwrap_or_default(), part));
+                composite.map_part_at(index, &mut |pose, part, _| {
+                    visit(self.pose * pose.copied().unwrap_or_default(), part)
+                });
             }
         } else if let Some(field) = shape.as_heightfield() {
             field.map_elements_in_local_aabb(&local, &mut |_, triangle| visit(self.pose, triangle));
         } else if let Some(voxels) = shape.as_voxels() {
             let cube = avian3d::parry::shape::Cuboid::new(voxels.voxel_size() / 2.0);
-            for voxel in voxels.voxels_intersecting_local_aabb(&local).filter(|voxel| !voxel.state.is_empty()) {
+            for voxel in voxels
+                .voxels_intersecting_local_aabb(&local)
+                .filter(|voxel| !voxel.state.is_empty())
+            {
                 visit(self.pose * Pose::from_translation(voxel.center), &cube);
             }
         } else if let Some(half_space) = shape.as_halfspace() {
@@ -153,12 +200,17 @@ pub(super) fn resized(shape: &Collider, scale: f32) -> Collider {
 }
 
 pub(super) fn merged(all: impl Iterator<Item = Aabb>) -> Aabb {
-    all.fold(Aabb::new_invalid(), |all, one| Aabb::new(all.mins.min(one.mins), all.maxs.max(one.maxs)))
+    all.fold(Aabb::new_invalid(), |all, one| {
+        Aabb::new(all.mins.min(one.mins), all.maxs.max(one.maxs))
+    })
 }
 
 /// Bounds grown to take in a motion and a margin.
 pub(super) fn swept(bounds: Aabb, motion: Vec3, margin: f32) -> Aabb {
-    Aabb::new(bounds.mins + motion.min(Vec3::ZERO) - margin, bounds.maxs + motion.max(Vec3::ZERO) + margin)
+    Aabb::new(
+        bounds.mins + motion.min(Vec3::ZERO) - margin,
+        bounds.maxs + motion.max(Vec3::ZERO) + margin,
+    )
 }
 
 /// The corners of a convex shape in the world, or points all over a round one.
@@ -170,9 +222,13 @@ fn outline(shape: &dyn Shape, pose: &Pose) -> Vec<Vec3> {
     } else if let Some(cuboid) = shape.as_cuboid() {
         cuboid.local_aabb().vertices().to_vec()
     } else {
-        let directions = (0..125).map(|i| IVec3::new(i % 5, i / 5 % 5, i / 25) - 2).filter(|d| d.abs().max_element() == 2);
+        let directions = (0..125)
+            .map(|i| IVec3::new(i % 5, i / 5 % 5, i / 25) - 2)
+            .filter(|d| d.abs().max_element() == 2);
         let support = shape.as_support_map();
-        directions.filter_map(|direction| Some(support?.local_support_point(direction.as_vec3()))).collect()
+        directions
+            .filter_map(|direction| Some(support?.local_support_point(direction.as_vec3())))
+            .collect()
     };
     local.into_iter().map(|point| pose.transform_point(point)).collect()
 }

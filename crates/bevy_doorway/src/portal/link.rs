@@ -15,6 +15,12 @@ pub struct LeadsTo(#[entities] pub Entity);
 #[relationship_target(relationship = LeadsTo)]
 pub struct LedToBy(Vec<Entity>);
 
+/// Makes a portal a mirror. It reflects views and rays, and is nothing to travelers and bodies.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default, Clone, Debug)]
+#[require(super::Portal)]
+pub struct Mirror;
+
 /// Links and unlinks pairs of portals.
 pub trait LinkPortal {
     /// Makes this portal and `other` lead to each other. Their former partners close.

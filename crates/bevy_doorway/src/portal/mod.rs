@@ -12,11 +12,11 @@ mod survey;
 mod transform;
 
 use bevy::prelude::*;
-use doorway_core::Network;
+use doorway_core::{Network, Opening};
 pub use fault::PortalFault;
-pub use link::{LeadsTo, LedToBy, LinkPortal};
+pub use link::{LeadsTo, LedToBy, LinkPortal, Mirror};
 pub use shape::Portal;
-pub(crate) use survey::Survey;
+pub(crate) use survey::{PortalParts, Survey};
 pub use transform::MapTransform;
 
 use crate::DoorwaySystems;
@@ -28,13 +28,13 @@ pub struct PortalPlugin;
 impl Plugin for PortalPlugin {
     fn build(&self, app: &mut App) {
         use DoorwaySystems::*;
-        app.register_type::<(Portal, LeadsTo, LedToBy)>()
+        app.register_type::<(Portal, LeadsTo, LedToBy, Mirror)>()
             .init_resource::<Portals>()
             .configure_sets(
                 PostUpdate,
                 (
                     Travel.before(TransformSystems::Propagate),
-                    (Survey, Eyes, Views).chain().after(TransformSystems::Propagate),
+                    (Survey, Eyes, Slices, Views).chain().after(TransformSystems::Propagate),
                 ),
             )
             .add_systems(PostUpdate, (survey_portals, fault::report_faults).chain().in_set(Survey));
@@ -46,6 +46,13 @@ impl Plugin for PortalPlugin {
 #[derive(Resource, Default)]
 pub struct Portals(Survey);
 
+impl Portals {
+    /// Where a portal is, whether it is open or closed.
+    pub fn opening(&self, portal: Entity) -> Option<&Opening> {
+        self.0.opening(portal)
+    }
+}
+
 impl std::ops::Deref for Portals {
     type Target = Network<Entity>;
 
@@ -54,12 +61,8 @@ impl std::ops::Deref for Portals {
     }
 }
 
-fn survey_portals(
-    mut portals: ResMut<Portals>,
-    sites: Query<(Entity, Ref<Portal>, Option<&LeadsTo>, &GlobalTransform)>,
-) {
-    let sites =
-        sites.iter().map(|(entity, shape, link, pose)| (entity, shape, link, pose.affine()));
+fn survey_portals(mut portals: ResMut<Portals>, sites: Query<(PortalParts, &GlobalTransform)>) {
+    let sites = sites.iter().map(|(portal, pose)| (portal, pose.affine()));
     if portals.bypass_change_detection().0.update(sites, None) {
         portals.set_changed();
     }

@@ -23,9 +23,13 @@ pub(super) struct Pace {
 impl Pace {
     /// Whether the step that an opening has just made is motion.
     pub fn take_step(&mut self, opening: &Opening, now: Duration) -> bool {
-        let step = opening.corners().map(|corner| opening.displacement(corner).length()).fold(0.0, f32::max);
+        let step = opening
+            .corners()
+            .map(|corner| opening.displacement(corner).length())
+            .fold(0.0, f32::max);
         let small = SMALL_STEP * opening.size().length();
-        let goes_on = now.saturating_sub(self.last_time) <= REST && step <= MAX_GROWTH * self.last_step + small;
+        let goes_on = now.saturating_sub(self.last_time) <= REST
+            && step <= MAX_GROWTH * self.last_step + small;
         let run_up = if goes_on { self.steps_in_a_row } else { 0 };
         *self = Self { last_step: step, last_time: now, steps_in_a_row: run_up.saturating_add(1) };
         step <= small || run_up >= RUN_UP

@@ -1,9 +1,13 @@
 use std::time::Duration;
 
-use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, query::QueryData},
+    math::Affine3A,
+    prelude::*,
+};
 use doorway_core::{Aperture, Network, Opening, Passage, ShapeError};
 
-use super::{LeadsTo, Portal, PortalFault, pace::Pace};
+use super::{LeadsTo, Mirror, Portal, PortalFault, pace::Pace};
 
 /// Turns portal entities into a [`Network`], redoing only what has changed.
 #[derive(Default)]
@@ -15,10 +19,26 @@ pub(crate) struct Survey {
     jumped: Vec<Entity>,
 }
 
+/// What a survey reads of each portal, besides its pose.
+#[derive(QueryData)]
+pub(crate) struct PortalParts {
+    pub entity: Entity,
+    shape: Ref<'static, Portal>,
+    link: Option<&'static LeadsTo>,
+    is_mirror: Has<Mirror>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    None,
+    Portal(Entity),
+    Mirror,
+}
+
 struct Site {
     aperture: Result<Aperture, ShapeError>,
     pose: Affine3A,
-    exit: Option<Entity>,
+    exit: Exit,
     opening: Result<Opening, PortalFault>,
     /// Whether `opening` carries the motion of the latest round.
     swept: bool,
@@ -39,20 +59,28 @@ impl Survey {
         self.network.between(entry, exit).filter(|_| !has_jumped)
     }
 
+    pub fn opening(&self, portal: Entity) -> Option<&Opening> {
+        self.sites.get(&portal)?.opening.as_ref().ok()
+    }
+
     /// Takes in every portal with its pose in the world, and tells whether anything changed.
     ///
     /// Given the time, it also records each portal's motion since the last call, for sweeping.
     pub fn update<'a>(
         &mut self,
-        portals: impl Iterator<Item = (Entity, Ref<'a, Portal>, Option<&'a LeadsTo>, Affine3A)>,
+        portals: impl Iterator<Item = (PortalPartsItem<'a, 'a>, Affine3A)>,
         now: Option<Duration>,
     ) -> bool {
         self.round = self.round.wrapping_add(1);
         self.jumped.clear();
         let (mut changed, mut count) = (false, 0);
-        for (entity, shape, link, pose) in portals {
+        for (PortalPartsItem { entity, shape, link, is_mirror }, pose) in portals {
             count += 1;
-            let exit = link.map(|link| link.0);
+            let exit = if is_mirror {
+                Exit::Mirror
+            } else {
+                link.map_or(Exit::None, |link| Exit::Portal(link.0))
+            };
             let old = self.sites.get_mut(&entity);
             match old {
                 Some(old)
@@ -69,7 +97,8 @@ impl Survey {
                     let mut site = Site::new(aperture, pose, exit, self.round);
                     if let (Some(old), Some(now)) = (old, now) {
                         site.sweep_from(old, now);
- self.jumped.extend((site.pose != old.pose && !site.swept).then_some(entity));
+                        self.jumped
+                            .extend((site.pose != old.pose && !site.swept).then_some(entity));
                     }
                     self.sites.insert(entity, site);
                     changed = true;
@@ -87,33 +116,37 @@ impl Survey {
     }
 
     fn passage(&self, entry: Entity) -> Option<Passage<Entity>> {
-        let end = |portal| Some((portal, self.sites.get(&portal)?.opening.as_ref().ok()?.clone()));
-        Some(Passage::new(end(entry)?, end(self.sites.get(&entry)?.exit?)?))
+        let end = |portal| Some((portal, self.opening(portal)?.clone()));
+        match self.sites.get(&entry)?.exit {
+            Exit::None => None,
+            Exit::Portal(exit) => Some(Passage::new(end(entry)?, end(exit)?)),
+            Exit::Mirror => Some(Passage::mirror(entry, end(entry)?.1)),
+        }
     }
 
     /// What is wrong with a portal itself. A faulty exit closes its entries without a word more.
     pub fn fault(&self, portal: Entity, name: impl Fn(Entity) -> String) -> Option<PortalFault> {
         let site = self.sites.get(&portal)?;
-        let stray_exit = site.exit.filter(|exit| !self.sites.contains_key(exit));
+        let stray_exit = match site.exit {
+            Exit::Portal(exit) if !self.sites.contains_key(&exit) => Some(exit),
+            _ => None,
+        };
         let own = site.opening.as_ref().err().cloned();
         own.or_else(|| stray_exit.map(|exit| PortalFault::ExitIsNoPortal(name(exit))))
     }
 }
 
 impl Site {
-    fn new(
-        aperture: Result<Aperture, ShapeError>,
-        pose: Affine3A,
-        exit: Option<Entity>,
-        round: u32,
-    ) -> Self {
+    fn new(aperture: Result<Aperture, ShapeError>, pose: Affine3A, exit: Exit, round: u32) -> Self {
         let place = || Ok(Opening::new(aperture.clone()?, pose)?);
         Self { opening: place(), aperture, pose, exit, swept: false, pace: default(), round }
     }
 
     fn sweep_from(&mut self, old: &Self, now: Duration) {
         self.pace = old.pace;
-        if let (Ok(opening), Ok(earlier), true) = (&mut self.opening, &old.opening, self.pose != old.pose) {
+        if let (Ok(opening), Ok(earlier), true) =
+            (&mut self.opening, &old.opening, self.pose != old.pose)
+        {
             let moved = opening.clone().moved_from(earlier);
             self.swept = self.pace.take_step(&moved, now);
             if self.swept {

@@ -18,7 +18,7 @@ impl MapTransform for Mapping {
         Transform {
             translation: self.point(transform.translation),
             rotation: self.rotation(transform.rotation),
-            scale: transform.scale * self.scale(),
+            scale: transform.scale * signed_scale(self),
         }
     }
 
@@ -28,11 +28,15 @@ impl MapTransform for Mapping {
         Transform {
             translation: parent.affine().inverse().transform_point3(position),
             rotation: (turn.inverse() * self.rotation(turn * transform.rotation)).normalize(),
-            scale: transform.scale * self.scale(),
+            scale: transform.scale * signed_scale(self),
         }
     }
 
     fn global_transform(&self, transform: GlobalTransform) -> GlobalTransform {
         self.affine(transform.affine()).into()
     }
+}
+
+fn signed_scale(mapping: &Mapping) -> f32 {
+    if mapping.is_reflected() { -mapping.scale() } else { mapping.scale() }
 }

@@ -1,4 +1,5 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use doorway_core::Mapping;
 use smallvec::SmallVec;
 
 use super::sweep::Trail;
@@ -13,8 +14,19 @@ use crate::portal::{MapTransform, Portals};
 /// The body is the traveler that the eye is or descends from, or else the one named by [`EyeOf`].
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
 #[reflect(Component, Default, Clone, Debug)]
-#[require(Transform)]
+#[require(Transform, EyeState)]
 pub struct Eye;
+
+/// What portals have done to an eye.
+#[derive(Component, Default)]
+pub(crate) struct EyeState {
+    /// From its body's side to its own.
+    pub arm: Mapping,
+    /// Its body's crossings in this frame.
+    pub carried: Mapping,
+    /// From the side that it was on in the last frame to the side that it is on now.
+    pub jump: Mapping,
+}
 
 /// Names the body of an [`Eye`] that follows it from outside its hierarchy.
 ///
@@ -33,14 +45,15 @@ pub struct Eyes(Vec<Entity>);
 
 pub(super) fn place_eyes(
     portals: Res<Portals>,
-    mut eyes: Query<(Entity, Option<&EyeOf>, &mut Transform), With<Eye>>,
+    mut eyes: Query<(Entity, Option<&EyeOf>, &mut Transform, &mut EyeState), With<Eye>>,
     mut trails: Query<(Entity, &mut Trail)>,
     mut globals: Query<&mut GlobalTransform>,
     other_eyes: Query<(), With<Eye>>,
     (parents, children): (Query<&ChildOf>, Query<&Children>),
     mut still_behind: Local<EntityHashMap<usize>>,
 ) {
-    for (eye, eye_of, mut transform) in &mut eyes {
+    for (eye, eye_of, mut transform, mut state) in &mut eyes {
+        let earlier_arm = std::mem::take(&mut *state).arm;
         if parents.iter_ancestors(eye).any(|ancestor| other_eyes.contains(ancestor)) {
             continue;
         }
@@ -63,6 +76,10 @@ pub(super) fn place_eyes(
         *kept = retraced.max(*kept);
 
         let arm = arm.finish();
+        (state.arm, state.carried) = (arm.mapping(), trail.carried);
+        if (earlier_arm, trail.carried) != (state.arm, Mapping::IDENTITY) {
+            state.jump = earlier_arm.inverse().then(&trail.carried).then(&state.arm);
+        }
         if arm.end() == position && arm.mapping() == default() {
             continue;
         }
@@ -80,6 +97,7 @@ pub(super) fn place_eyes(
         if !trail.entries.is_empty() {
             let passed = trail.entries.len() - still_behind.get(&body).copied().unwrap_or(0);
             trail.entries.drain(..passed);
+            trail.carried = default();
         }
     }
     still_behind.clear();

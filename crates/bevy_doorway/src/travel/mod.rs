@@ -27,9 +27,13 @@ mod sweep;
 
 use bevy::prelude::*;
 use doorway_core::Mapping;
+#[cfg(feature = "view")]
+pub(crate) use eye::EyeState;
 pub use eye::{Eye, EyeOf, Eyes};
+#[cfg(any(feature = "physics", feature = "view"))]
+pub(crate) use sweep::Trail;
 #[cfg(feature = "physics")]
-pub(crate) use {poses::Poses, sweep::{SweptElsewhere, Trail}};
+pub(crate) use {poses::Poses, sweep::SweptElsewhere};
 
 use crate::DoorwaySystems;
 

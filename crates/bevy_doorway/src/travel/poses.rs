@@ -39,7 +39,11 @@ impl Poses<'_, '_> {
     }
 
     /// The same, where `newer` knows better than the transforms of the entity or its ancestors.
-    pub fn settled_with(&self, entity: Entity, newer: &impl Fn(Entity) -> Option<Isometry3d>) -> GlobalTransform {
+    pub fn settled_with(
+        &self,
+        entity: Entity,
+        newer: &impl Fn(Entity) -> Option<Isometry3d>,
+    ) -> GlobalTransform {
         let Ok(pose) = self.poses.get(entity) else { return GlobalTransform::IDENTITY };
         let shown = pose.transform;
         let local = Transform {
@@ -50,23 +54,34 @@ impl Poses<'_, '_> {
             rotation: pose.rotation.and_then(|easing| easing.end).unwrap_or(shown.rotation),
             scale: pose.scale.and_then(|easing| easing.end).unwrap_or(shown.scale),
         };
-        let parent = self.parents.get(entity).map(|parent| self.settled_with(parent.parent(), newer));
+        let parent =
+            self.parents.get(entity).map(|parent| self.settled_with(parent.parent(), newer));
         let global = parent.map_or(local.into(), |parent| parent * local);
-        newer(entity).map_or(global, |pose| Transform::from_isometry(pose).with_scale(global.scale()).into())
+        newer(entity)
+            .map_or(global, |pose| Transform::from_isometry(pose).with_scale(global.scale()).into())
     }
 
     /// Takes a traveler through a portal, with the eyes that follow it.
     pub fn carry(&mut self, traveler: Entity, mapping: &Mapping) {
         let eyes = self.eyes.relationship_sources::<Eyes>(traveler);
-        let rides = |eye| eye == traveler || self.ancestors(eye).any(|ancestor| ancestor == traveler);
-        for entity in eyes.filter(|&eye| !rides(eye)).chain([traveler]).collect::<smallvec::SmallVec<[_; 2]>>() {
+        let rides =
+            |eye| eye == traveler || self.ancestors(eye).any(|ancestor| ancestor == traveler);
+        for entity in eyes
+            .filter(|&eye| !rides(eye))
+            .chain([traveler])
+            .collect::<smallvec::SmallVec<[_; 2]>>()
+        {
             self.map(entity, mapping);
         }
     }
 
     /// Maps an entity's transform and both ends of its easing.
     fn map(&mut self, entity: Entity, mapping: &Mapping) {
-        let parent = self.parents.get(entity).map(|parent| self.settled(parent.parent())).unwrap_or_default();
+        let parent = self
+            .parents
+            .get(entity)
+            .map(|parent| self.settled(parent.parent()))
+            .unwrap_or_default();
         let map = |transform| mapping.child_transform(transform, &parent);
         let Ok(mut pose) = self.poses.get_mut(entity) else { return };
         *pose.transform = map(*pose.transform);

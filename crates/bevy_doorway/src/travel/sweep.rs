@@ -1,9 +1,9 @@
 use bevy::prelude::*;
-use doorway_core::{Mapping, Network};
+use doorway_core::{Mapping, Network, Passage};
 use smallvec::SmallVec;
 
 use super::{Crossed, Teleported, Traveler, poses::Poses};
-use crate::portal::{LeadsTo, Portal, Survey};
+use crate::portal::{PortalParts, Survey};
 
 /// The portals where they have settled, with their motion since the last sweep.
 #[derive(Resource, Default)]
@@ -16,6 +16,8 @@ pub(crate) struct Trail {
     pub position: Option<Vec3>,
     /// The entries of its latest crossings, for as long as an eye trails behind them.
     pub entries: SmallVec<[Entity; 2]>,
+    /// The mapping of its crossings in this frame.
+    pub carried: Mapping,
 }
 
 /// Marks an entity whose [`Trail`] another capability extends.
@@ -26,14 +28,18 @@ pub(super) fn sweep_travelers(
     mut commands: Commands,
     mut swept: ResMut<SweptPortals>,
     mut poses: Poses,
-    mut travelers: Query<(Entity, &mut Trail, Has<Teleported>), (With<Traveler>, Without<SweptElsewhere>)>,
+    mut travelers: Query<
+        (Entity, &mut Trail, Has<Teleported>),
+        (With<Traveler>, Without<SweptElsewhere>),
+    >,
     carriers: Query<(), With<Traveler>>,
-    portals: Query<(Entity, Ref<Portal>, Option<&LeadsTo>)>,
+    portals: Query<PortalParts>,
     time: Res<Time<Virtual>>,
 ) {
     let sites = portals
         .iter()
-        .map(|(portal, shape, link)| (portal, shape, link, poses.settled(portal).affine()));
+        .map(|portal| (poses.settled(portal.entity).affine(), portal))
+        .map(|(pose, portal)| (portal, pose));
     swept.0.update(sites, Some(time.elapsed()));
 
     for (entity, mut trail, teleported) in &mut travelers {
@@ -54,6 +60,11 @@ pub(super) fn sweep_travelers(
 }
 
 impl Trail {
+    pub fn note(&mut self, passage: &Passage<Entity>) {
+        self.entries.push(passage.entry);
+        self.carried = self.carried.then(&passage.mapping());
+    }
+
     /// Sweeps to `end` and announces each crossing. Returns their mapping, if there were any.
     fn extend(
         &mut self,
@@ -67,7 +78,7 @@ impl Trail {
         for passage in walk.by_ref().map(|hop| hop.passage) {
             let (entry, exit, mapping) = (passage.entry, passage.exit, passage.mapping());
             commands.trigger(Crossed { entity, entry, exit, mapping });
-            self.entries.push(entry);
+            self.note(passage);
         }
         self.position = Some(walk.end());
         (self.entries.len() > earlier).then(|| walk.mapping().moving(end, walk.end()))

@@ -4,7 +4,10 @@ use crate::travel::Eye;
 
 /// Bevy sizes the sun's shadow cascades as if no camera had a scale. One that has grown in a portal
 /// would lose the shadows at the edges of its picture.
-pub(super) fn fit_to_scaled_eyes(mut suns: Query<&mut Cascades>, eyes: Query<(Entity, &GlobalTransform), With<Eye>>) {
+pub(super) fn fit_to_scaled_eyes(
+    mut suns: Query<&mut Cascades>,
+    eyes: Query<(Entity, &GlobalTransform), With<Eye>>,
+) {
     for (eye, scale) in eyes.iter().map(|(eye, pose)| (eye, pose.scale().max_element())) {
         if (scale - 1.0).abs() < 1e-3 {
             continue;

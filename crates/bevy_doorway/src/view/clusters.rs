@@ -5,7 +5,7 @@ use bevy::{
         primitives::{Aabb, Sphere},
         visibility::VisibleEntities,
     },
-    light::cluster::{ClusterVisibilityClass, Clusters},
+    light::cluster::{ClusterConfig, ClusterVisibilityClass, Clusters},
     prelude::*,
 };
 
@@ -15,13 +15,13 @@ use crate::portal::Portals;
 /// has crossed a portal, or that draws another view now, would lose its distant lights until then.
 pub(super) fn reach_farthest_light(
     portals: Res<Portals>,
-    mut cameras: Query<(&GlobalTransform, &VisibleEntities, &mut Clusters)>,
+    mut cameras: Query<(&GlobalTransform, &VisibleEntities, &mut Clusters, Option<&ClusterConfig>)>,
     lights: Query<(&GlobalTransform, AnyOf<(&Sphere, &Aabb)>)>,
 ) {
-    if portals.passages().is_empty() {
-        return;
-    }
-    for (camera, visible, mut clusters) in &mut cameras {
+    for (camera, visible, mut clusters, config) in &mut cameras {
+        if portals.passages().is_empty() && camera.scale().abs_diff_eq(Vec3::ONE, 1e-3) {
+            continue;
+        }
         let (position, forward) = (camera.translation(), camera.forward());
         let visible = lights.iter_many(visible.get(TypeId::of::<ClusterVisibilityClass>()));
         let depths = visible.map(|(light, (sphere, aabb))| {
@@ -29,6 +29,14 @@ pub(super) fn reach_farthest_light(
             forward.dot(light.translation() - position)
                 + sphere.map_or(of_box, |sphere| sphere.radius)
         });
-        clusters.last_frame_farthest_z = Some(depths.fold(0.0, f32::max) / camera.scale().z.abs());
+        // Clusters that end with their first slice lose every light.
+        let first_slice = match config.copied().unwrap_or_default() {
+            ClusterConfig::XYZ { z_config, .. } | ClusterConfig::FixedZ { z_config, .. } => {
+                z_config.first_slice_depth
+            }
+            _ => 0.0,
+        };
+        clusters.last_frame_farthest_z =
+            Some(depths.fold(2.0 * first_slice, f32::max) / camera.scale().z.abs());
     }
 }

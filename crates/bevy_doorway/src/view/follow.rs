@@ -2,49 +2,61 @@
 
 use bevy::{
     camera::{
-        CameraMainTextureUsages, CameraOutputMode, CompositingSpace, Exposure, Hdr, RenderTarget,
-        primitives::Frustum, visibility::RenderLayers,
+        CameraMainTextureUsages, CameraOutputMode, CompositingSpace, Exposure, Hdr, MsaaWriteback,
+        RenderTarget, primitives::Frustum, visibility::RenderLayers,
     },
-    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    core_pipeline::{
+        oit::OrderIndependentTransparencySettings,
+        prepass::{
+            DeferredPrepass, DepthPrepass, MotionVectorPrepass, NormalPrepass, PreviousViewData,
+        },
+        tonemapping::{DebandDither, Tonemapping},
+    },
     light::{ShadowFilteringMethod, Skybox, cluster::ClusterConfig},
     math::primitives::{HalfSpace, ViewFrustum},
-    pbr::ScreenSpaceTransmission,
+    pbr::{AtmosphereSettings, ScreenSpaceAmbientOcclusion, ScreenSpaceTransmission},
     prelude::*,
-    render::{camera::MipBias, view::ColorGrading},
+    render::{
+        camera::{MipBias, TemporalJitter},
+        view::ColorGrading,
+    },
 };
-use doorway_core::View;
+use doorway_core::{Mapping, View};
+
+use super::motion;
+use crate::proxy::{copy, copy_marker};
 
 /// The components that a pool camera takes from its root unchanged.
 const COPIED: &[fn(&mut World, Entity, Entity)] = &[
     copy::<AmbientLight>,
+    copy::<AtmosphereSettings>,
     copy::<Camera3d>,
     copy::<CameraMainTextureUsages>,
     copy::<ClusterConfig>,
     copy::<ColorGrading>,
     copy::<CompositingSpace>,
     copy::<DebandDither>,
+    copy_marker::<DeferredPrepass>,
+    copy::<DepthPrepass>,
     copy::<DistanceFog>,
     copy::<EnvironmentMapLight>,
     copy::<Exposure>,
     copy::<Hdr>,
     copy::<MipBias>,
+    copy::<MotionVectorPrepass>,
     copy::<Msaa>,
+    copy::<NormalPrepass>,
+    copy::<OrderIndependentTransparencySettings>,
     copy::<Projection>,
     copy::<RenderLayers>,
     copy::<RenderTarget>,
+    copy::<ScreenSpaceAmbientOcclusion>,
     copy::<ScreenSpaceTransmission>,
     copy::<ShadowFilteringMethod>,
     copy::<Skybox>,
+    copy::<TemporalJitter>,
     copy::<Tonemapping>,
 ];
-
-fn copy<C: Component + Clone>(world: &mut World, root: Entity, camera: Entity) {
-    match world.get::<C>(root).cloned() {
-        Some(component) => _ = world.entity_mut(camera).insert(component),
-        None if world.entity(camera).contains::<C>() => _ = world.entity_mut(camera).remove::<C>(),
-        None => {}
-    }
-}
 
 /// Bevy has updated cameras and frusta by now, so what it would compute is written directly.
 pub(super) fn follow_root(
@@ -52,12 +64,15 @@ pub(super) fn follow_root(
     camera: Entity,
     root: Entity,
     view: &View<Entity>,
+    earlier_mapping: Option<Mapping>,
     order: isize,
 ) {
     COPIED.iter().for_each(|copy| copy(world, root, camera));
 
     let mut settings = world.get::<Camera>(root).cloned().unwrap_or_default();
     settings.order = order;
+    settings.invert_culling ^= view.mapping.is_reflected();
+    settings.msaa_writeback = MsaaWriteback::Off;
     settings.output_mode = CameraOutputMode::Skip;
     settings.computed.clip_from_view = view.clip_from_view;
 
@@ -65,7 +80,11 @@ pub(super) fn follow_root(
     half_spaces[..ViewFrustum::FAR_PLANE_IDX].copy_from_slice(&view.frustum.map(HalfSpace::new));
     let frustum = Frustum(ViewFrustum { half_spaces });
 
+    let previous = world
+        .get::<PreviousViewData>(root)
+        .map(|root| motion::mapped(root, &earlier_mapping.unwrap_or(view.mapping)));
     let mut camera = world.entity_mut(camera);
+    previous.map(|previous| camera.insert(previous));
     camera.insert((settings, frustum, GlobalTransform::from(view.world_from_view)));
 
     let scale = view.mapping.scale();

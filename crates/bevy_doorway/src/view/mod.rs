@@ -8,12 +8,15 @@
 
 mod cascades;
 mod clusters;
+mod diagnostics;
 mod follow;
+mod motion;
 mod oblique;
 mod plan;
 mod pool;
 mod quality;
 mod render;
+mod sight;
 
 use bevy::{
     camera::{CameraUpdateSystems, visibility::VisibilitySystems},
@@ -21,9 +24,10 @@ use bevy::{
     prelude::*,
     render::RenderApp,
 };
+pub use diagnostics::PortalDiagnostics;
 pub use plan::PortalViews;
-pub use pool::PortalViewCamera;
 pub use quality::PortalQuality;
+pub use sight::PortalSight;
 
 use crate::{DoorwaySystems, portal::Portal, shader_patch::patch_shaders, travel::Eye};
 
@@ -33,6 +37,7 @@ pub struct PortalViewPlugin;
 
 impl Plugin for PortalViewPlugin {
     fn build(&self, app: &mut App) {
+        diagnostics::plugin(app);
         app.register_type::<(PortalQuality, NoPortalViews)>()
             .init_resource::<PortalQuality>()
             .register_required_components::<Portal, Visibility>()
@@ -56,17 +61,22 @@ impl Plugin for PortalViewPlugin {
     fn finish(&self, app: &mut App) {
         let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
         render::build(render_app);
+        crate::proxy::plugin(app);
         app.init_resource::<pool::Pool>()
-            .add_systems(First, pool::hide_cameras)
+            .init_resource::<motion::JustCrossed>()
+            .add_observer(motion::carry_meshes)
+            .add_systems(First, motion::forget_crossings)
             .add_systems(Last, patch_shaders(oblique::PATCHES))
             .add_systems(
                 PostUpdate,
                 (
-                    (plan::plan_views, pool::assign_cameras).chain().in_set(DoorwaySystems::Views),
+                    (motion::carry_eyes, plan::plan_views, pool::assign_cameras)
+                        .chain()
+                        .in_set(DoorwaySystems::Views),
                     cascades::fit_to_scaled_eyes
-                    .after(SimulationLightSystems::UpdateDirectionalLightCascades)
-                    .before(SimulationLightSystems::UpdateLightFrusta),
-                clusters::reach_farthest_light
+                        .after(SimulationLightSystems::UpdateDirectionalLightCascades)
+                        .before(SimulationLightSystems::UpdateLightFrusta),
+                    clusters::reach_farthest_light
                         .after(VisibilitySystems::CheckVisibility)
                         .before(SimulationLightSystems::AssignLightsToClusters),
                 ),

@@ -9,8 +9,8 @@ use bevy::{
 };
 use doorway_core::{ViewTree, Viewpoint};
 
-use super::{NoPortalViews, PortalQuality, PortalViewCamera};
-use crate::portal::Portals;
+use super::{NoPortalViews, PortalQuality};
+use crate::{portal::Portals, proxy::PortalProxy};
 
 /// A mesh that reaches farther than this many metres is a sky, and has no portals on it.
 const MAX_MESH_REACH: f32 = 10_000.0;
@@ -54,7 +54,7 @@ pub(super) fn plan_views(
             Has<NoPortalViews>,
             &mut PortalViews,
         ),
-        Without<PortalViewCamera>,
+        Without<PortalProxy>,
     >,
 ) {
     for (bounds, pose) in &new_meshes {

@@ -7,17 +7,13 @@ use bevy::{
     render::view::NoIndirectDrawing,
 };
 
+use doorway_core::Mapping;
+
 use super::{PortalViews, follow::follow_root};
+use crate::proxy::{self, PortalProxy};
 
 /// A camera that has had no view for this many frames is despawned.
 const MAX_IDLE_FRAMES: u32 = 120;
-
-/// Marks the cameras that draw portal views.
-///
-/// They are [`Disabled`], and so hidden from queries, from [`First`] until
-/// [`DoorwaySystems::Views`](crate::DoorwaySystems::Views). Later systems can filter on this.
-#[derive(Component, Debug)]
-pub struct PortalViewCamera;
 
 #[derive(Resource, Default)]
 pub(super) struct Pool(Vec<Slot>);
@@ -27,21 +23,17 @@ struct Slot {
     /// A view keeps its camera from frame to frame, and with it Bevy's sorted and batched meshes.
     path: PathKey,
     idle_frames: u32,
+    /// The mapping of the view that it drew last.
+    mapping: Mapping,
 }
 
 /// Stands for a root camera and a chain of portals.
 #[derive(Clone, Copy, PartialEq)]
 struct PathKey(u64);
 
-pub(super) fn hide_cameras(mut commands: Commands, cameras: Query<Entity, With<PortalViewCamera>>) {
-    for camera in &cameras {
-        commands.entity(camera).try_insert(Disabled);
-    }
-}
-
 pub(super) fn assign_cameras(
     world: &mut World,
-    roots: &mut QueryState<(Entity, &mut PortalViews), Without<PortalViewCamera>>,
+    roots: &mut QueryState<(Entity, &mut PortalViews), Without<PortalProxy>>,
 ) {
     world.resource_scope(|world, mut pool: Mut<Pool>| {
         pool.0.retain(|slot| world.get_entity(slot.camera).is_ok());
@@ -55,7 +47,7 @@ pub(super) fn assign_cameras(
                 root.hash(&mut hasher);
                 views.tree.path(&view.sighting).for_each(|step| step.entry.hash(&mut hasher));
                 let path = PathKey(hasher.finish());
-                let kept = pool.claim(path, |slot| slot.path == path);
+                let kept = pool.claim(path, |slot| slot.path == path && slot.idle_frames == 1);
                 wanted.push((root, views.tree.clone(), index, path, kept));
             }
         }
@@ -65,7 +57,10 @@ pub(super) fn assign_cameras(
                 .or_else(|| pool.claim(path, |_| true))
                 .unwrap_or_else(|| pool.grow(path, world));
             world.entity_mut(camera).remove::<Disabled>();
-            follow_root(world, camera, root, &tree.views[index], order);
+            let view = &tree.views[index];
+            let slot = pool.0.iter_mut().find(|slot| slot.camera == camera);
+            let earlier = slot.map(|slot| std::mem::replace(&mut slot.mapping, view.mapping));
+            follow_root(world, camera, root, view, earlier.filter(|_| kept.is_some()), order);
             if let Some(mut views) = world.get_mut::<PortalViews>(root) {
                 views.cameras.push(camera);
             }
@@ -83,10 +78,9 @@ impl Pool {
 
     fn grow(&mut self, path: PathKey, world: &mut World) -> Entity {
         // Building indirect draws costs more than it saves in a view's narrow frustum.
-        let parts =
-            (PortalViewCamera, Name::new("Portal view"), Camera3d::default(), NoIndirectDrawing);
+        let parts = (PortalProxy, Name::new("Portal view"), Camera3d::default(), NoIndirectDrawing);
         let camera = world.spawn(parts).id();
-        self.0.push(Slot { camera, path, idle_frames: 0 });
+        self.0.push(Slot { camera, path, idle_frames: 0, mapping: default() });
         camera
     }
 
@@ -99,8 +93,7 @@ impl Pool {
                     camera.is_active = false;
                 }
             } else if slot.idle_frames > MAX_IDLE_FRAMES {
-                camera.remove::<Disabled>();
-                camera.despawn();
+                proxy::despawn(world, slot.camera);
             }
         }
         self.0.retain(|slot| slot.idle_frames <= MAX_IDLE_FRAMES);

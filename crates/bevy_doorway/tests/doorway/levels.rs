@@ -123,6 +123,19 @@ fn properties_are_taken_as_people_type_them() {
 }
 
 #[test]
+fn mirror_leads_back_out_of_itself() {
+    let app = load(&[("A", r#"{"mirror": "True"}"#), ("B", r#"{"mirror": 0}"#)]);
+    assert_eq!(links(&app), ["A>A"]);
+    let portals = app.world().resource::<Portals>();
+    assert_eq!(portals.walk(Vec3::Z, Vec3::NEG_Z).count(), 0);
+    assert_near(
+        portals.walk(Vec3::new(0.3, 0.0, 1.0), Vec3::NEG_Z * 2.0).reflecting().finish().end(),
+        Vec3::Z * 2.0,
+        1e-5,
+    );
+}
+
+#[test]
 fn exit_with_its_own_link_keeps_it() {
     let to = |exit| format!(r#"{{"portal_to": "{exit}"}}"#);
     assert_eq!(

@@ -1,4 +1,4 @@
-use glam::{Affine3A, DAffine3, DMat4, DVec3, DVec4, Mat4, Vec2, Vec4Swizzles};
+use glam::{Affine3A, DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, Vec2, Vec4Swizzles};
 
 use super::{Region, ScreenPlane};
 use crate::Mapping;
@@ -51,14 +51,18 @@ impl Lens {
         self.world_from_view.translation
     }
 
-    /// The same camera as a pose and a projection, with any scale moved into the projection.
+    /// The same camera as a pose and a projection, with any scale but a reflection moved into the projection.
     /// Renderers fit shadows and light clusters to cameras that have no scale.
     pub fn unscaled(&self) -> (DAffine3, DMat4) {
         let (scale, rotation, translation) = self.world_from_view.to_scale_rotation_translation();
-        let projection = self.clip_from_view * DMat4::from_scale(scale.recip());
+        let projection = self.clip_from_view * DMat4::from_scale(scale.abs().recip());
         let unit_w = if self.is_orthographic() { 1.0 } else { projection.z_axis.w.abs().recip() };
         (
-            DAffine3::from_rotation_translation(rotation.normalize(), translation),
+            DAffine3::from_scale_rotation_translation(
+                scale.signum(),
+                rotation.normalize(),
+                translation,
+            ),
             projection * unit_w,
         )
     }
@@ -106,6 +110,10 @@ impl DepthRange {
 
     pub fn stored(&self, depth: ScreenPlane) -> ScreenPlane {
         ScreenPlane(ScreenPlane::NEAR.0 - self.gain * self.front.minus(depth).0)
+    }
+
+    pub fn true_depth(&self, point: DVec2, stored: f64) -> f64 {
+        self.front.at(point) - (1.0 - stored) / self.gain
     }
 
     /// The oblique projection that stores depth this way.

@@ -6,7 +6,7 @@ mod sighting;
 
 use std::{cmp::Ordering, collections::BinaryHeap};
 
-use glam::{Affine3A, Mat4, Vec4};
+use glam::{Affine3A, DVec2, Mat4, Vec4};
 pub use lens::Viewpoint;
 use lens::{DepthRange, Lens};
 pub use region::{Region, ScreenPlane};
@@ -38,7 +38,7 @@ pub struct View<K> {
     pub depth: usize,
     /// The mapping of the whole chain.
     pub mapping: Mapping,
-    /// The pose of the camera that draws this view. It has no scale.
+    /// The pose of the camera that draws this view. It has no scale, but may be reflected.
     pub world_from_view: Affine3A,
     /// That camera's ordinary projection.
     pub clip_from_view: Mat4,
@@ -49,6 +49,14 @@ pub struct View<K> {
     pub frustum: [Vec4; 5],
     /// The parts of the region that belong to other, nearer views.
     pub covers: Vec<Region>,
+    range: DepthRange,
+}
+
+impl<K> View<K> {
+    /// The depth that the root camera would give to what this view has stored at a point of the screen.
+    pub fn true_depth(&self, point: DVec2, stored: f64) -> f64 {
+        self.range.true_depth(point, stored)
+    }
 }
 
 /// The views of one camera.
@@ -77,7 +85,8 @@ impl<K: Copy + Ord> ViewTree<K> {
         let look = |queue: &mut BinaryHeap<Candidate<K>>, lookout: Lookout<K>| {
             // The near plane is left out: a portal inside it is still looked through.
             let sides = &lookout.frustum[..4];
-            let in_view = network.search(|bounds| sides.iter().all(|side| bounds.reaches(side.truncate(), side.w)));
+            let in_view = network
+                .search(|bounds| sides.iter().all(|side| bounds.reaches(side.truncate(), side.w)));
             let sightings = in_view.flat_map(|passage| lookout.sight(passage));
             queue.extend(sightings.filter(|sighting| is_visible(sighting.entry)).map(|sighting| {
                 Candidate { pixels: sighting.region.pixels(viewpoint.size), sighting }
@@ -126,6 +135,7 @@ impl<K: Copy + Ord> ViewTree<K> {
                 oblique_clip_from_view: range.apply(clip_from_view),
                 frustum: frustum.map(|plane| plane.as_vec4()),
                 covers: Vec::new(),
+                range,
             });
         }
 

@@ -93,13 +93,13 @@ impl<K: Copy + Ord> Lookout<'_, K> {
     fn whole(&self, passage: &Passage<K>) -> Option<Sighting<K>> {
         let (entry, exit) = (passage.entry_opening(), passage.exit_opening());
         if self.through.is_some_and(|through| through.exit == passage.entry) {
-return None;
+            return None;
         }
 
         let max_lift = self.eye_distance(entry)? - MIN_EYE_DISTANCE;
         let range = entry.centre.distance(self.lens.position());
         let entry_lift = self.lift(entry, range).min(max_lift);
-        let exit_lift = self.lift(exit, range * passage.mapping().scale);
+        let exit_lift = self.lift(exit, range * passage.mapping().scale.abs());
         // Only the depth is lifted. The outline stays exactly where the doorway's would be.
         let (_, depth) = self.project(entry, entry_lift)?;
         let (screen_from_aperture, _) = self.project(entry, max_lift.min(0.0))?;

@@ -41,14 +41,21 @@ fn ray(viewpoint: &Viewpoint, point: Vec2) -> (Vec3, Vec3) {
 fn each_pixel_is_drawn_through_the_portals_that_its_ray_walks() {
     let (mut nested, mut wrong) = (0, 0);
     for_seeds(400, |random| {
-        let network = random.network(5);
+        let mirror =
+            doorway_core::Passage::mirror(99, random.passage(0, 4.0).entry_opening().clone());
+        let network: Network<u32> =
+            random.network(5).passages().iter().cloned().chain([mirror]).collect();
         let viewpoint = camera_in(&network, random);
         let tree = ViewTree::grow(&network, &viewpoint, &AMPLE, |_| true);
         for _ in 0..200 {
             let point = random.vec2(1.0);
             let (eye, far) = ray(&viewpoint, point);
-            let walked: Vec<_> =
-                network.walk(eye, far).take(AMPLE.depth).map(|hop| hop.passage.entry).collect();
+            let walked: Vec<_> = network
+                .walk(eye, far)
+                .reflecting()
+                .take(AMPLE.depth)
+                .map(|hop| hop.passage.entry)
+                .collect();
             let path = view_at(&tree, point).into_iter().flat_map(|view| tree.path(&view.sighting));
             let mut drawn: Vec<_> = path.map(|step| step.entry).collect();
             drawn.reverse();

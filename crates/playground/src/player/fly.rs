@@ -22,7 +22,10 @@ pub(super) fn fly(
 }
 
 /// A flying player has no rigid body, whose velocity Doorway would map.
-pub(super) fn turn_velocity(crossed: On<Crossed>, mut flyers: Query<&mut LinearVelocity, (With<Player>, Without<Walker>)>) {
+pub(super) fn turn_velocity(
+    crossed: On<Crossed>,
+    mut flyers: Query<&mut LinearVelocity, (With<Player>, Without<Walker>)>,
+) {
     if let Ok(mut velocity) = flyers.get_mut(crossed.entity) {
         velocity.0 = crossed.mapping.velocity(velocity.0);
     }

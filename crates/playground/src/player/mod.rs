@@ -1,5 +1,6 @@
 //! The first-person player: a walking body with a head, or a flying eye.
 
+mod avatar;
 mod fly;
 mod head;
 mod input;
@@ -23,9 +24,10 @@ impl Plugin for PlayerPlugin {
         app.init_resource::<Screen>()
             .init_resource::<input::Intent>()
             .add_observer(spawn_player)
+            .add_observer(avatar::dress)
             .add_observer(head::keep_looking_the_same_way)
             .add_observer(walk::keep_energy)
-.add_observer(fly::turn_velocity)
+            .add_observer(fly::turn_velocity)
             .add_systems(
                 RunFixedMainLoop,
                 (input::capture_mouse, input::read_intent, head::look_around, fly::fly, restart)
@@ -35,7 +37,10 @@ impl Plugin for PlayerPlugin {
             .add_systems(FixedUpdate, walk::walk)
             .add_systems(
                 PostUpdate,
-                head::aim.after(DoorwaySystems::Travel).before(TransformSystems::Propagate),
+                (head::aim, avatar::animate, avatar::place_camera)
+                    .chain()
+                    .after(DoorwaySystems::Travel)
+                    .before(TransformSystems::Propagate),
             );
     }
 }

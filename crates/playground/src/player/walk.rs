@@ -30,7 +30,14 @@ pub(super) struct Walker {
 }
 
 pub(super) fn walk(
-    player: Single<(Entity, &mut Transform, &mut Walker, &mut LinearVelocity, &Collider, &Clearance)>,
+    player: Single<(
+        Entity,
+        &mut Transform,
+        &mut Walker,
+        &mut LinearVelocity,
+        &Collider,
+        &Clearance,
+    )>,
     head: Single<&Head>,
     mut intent: ResMut<Intent>,
     mover: MoveAndSlide,
@@ -54,9 +61,8 @@ pub(super) fn walk(
         config.skin_width,
         &filter,
     );
-    let is_leaving = |ground: &MoveHitData| {
-        !walker.grounded && velocity.dot(ground.normal1) > 0.1 * scale
-    };
+    let is_leaving =
+        |ground: &MoveHitData| !walker.grounded && velocity.dot(ground.normal1) > 0.1 * scale;
     let ground = ground.filter(|ground| ground.normal1.y >= MAX_SLOPE && !is_leaving(ground));
     let jump = std::mem::take(&mut intent.jump);
     let wish = head.heading() * intent.velocity * scale;
@@ -78,7 +84,9 @@ pub(super) fn walk(
     let moved = mover.move_and_slide(
         capsule,
         pose.translation,
-        pose.rotation, moving, time.delta(),
+        pose.rotation,
+        moving,
+        time.delta(),
         &config,
         &filter,
         accept,
@@ -104,8 +112,11 @@ pub(super) fn keep_energy(
     portals: Res<Portals>,
     gravity: Res<Gravity>,
 ) {
-    if let (Ok((Walker { grounded: false }, position, mut velocity)), Some(passage)) = (walkers.get_mut(crossed.entity), portals.get(crossed.entry)) {
-        let (exit, missed) = (passage.exit_opening(), gravity.0 - crossed.mapping.velocity(gravity.0));
+    if let (Ok((Walker { grounded: false }, position, mut velocity)), Some(passage)) =
+        (walkers.get_mut(crossed.entity), portals.get(crossed.entry))
+    {
+        let (exit, missed) =
+            (passage.exit_opening(), gravity.0 - crossed.mapping.velocity(gravity.0));
         let speed = velocity.dot(exit.normal());
         let squared = speed * speed + 2.0 * missed.dot(exit.normal()) * exit.distance(position.0);
         velocity.0 += exit.normal() * (squared.max(0.0).sqrt() - speed);

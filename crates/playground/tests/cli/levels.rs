@@ -76,5 +76,8 @@ fn body_properties_are_taken_as_people_type_them() {
     assert!(position(&trace[63], "Floater").abs_diff_eq([0.0, 2.0, -3.5].into(), 1e-3));
     assert!(position(&trace[63], "Bouncer").y > 0.5);
     assert!((position(&trace[63], "Slider").z + 1.77).abs() < 0.05);
-    assert!((position(&trace[63], "Faller").y - 0.25).abs() < 0.01 && trace[63]["nodes"].get("Ghost").is_none());
+    assert!(
+        (position(&trace[63], "Faller").y - 0.25).abs() < 0.01
+            && trace[63]["nodes"].get("Ghost").is_none()
+    );
 }

@@ -41,7 +41,10 @@ fn player_walks_through_a_door_on_an_uncut_wall_and_the_crate_is_flung() {
 
     assert_eq!(crossings(&trace, "Crate"), ["Hatch>Porthole"]);
     let flung = trace.iter().find(|line| position(line, "Crate").x > 30.0).unwrap();
-    assert!(vector(&flung["nodes"]["Crate"]["velocity"]).distance(Vec3::new(-0.940, 0.0, -0.342) * 7.0) < 0.2);
+    assert!(
+        vector(&flung["nodes"]["Crate"]["velocity"]).distance(Vec3::new(-0.940, 0.0, -0.342) * 7.0)
+            < 0.2
+    );
 }
 
 #[test]
@@ -53,8 +56,14 @@ fn fall_into_the_pit_flings_the_player_the_crates_and_the_whole_ragdoll() {
     }
     assert!(position(&trace[329], "Head").distance(position(&trace[329], "Left shin")) < 1.8);
 
-    let flung = trace.iter().position(|line| !crossings(std::slice::from_ref(line), "player").is_empty()).unwrap();
-    let up = |frame: usize| serde_json::from_value::<Quat>(trace[frame]["nodes"]["player"]["rotation"].clone()).unwrap() * Vec3::Y;
+    let flung = trace
+        .iter()
+        .position(|line| !crossings(std::slice::from_ref(line), "player").is_empty())
+        .unwrap();
+    let up = |frame: usize| {
+        serde_json::from_value::<Quat>(trace[frame]["nodes"]["player"]["rotation"].clone()).unwrap()
+            * Vec3::Y
+    };
     assert!(vector(&trace[flung]["nodes"]["player"]["velocity"]).z < -10.0);
     assert!(up(flung).y.abs() < 0.01 && up(flung + 32).y > 0.9999);
     assert!((flung..flung + 32).all(|frame| up(frame).angle_between(up(frame + 1)) < 0.13));
@@ -82,9 +91,13 @@ fn player_keeps_its_height_between_two_floor_portals_and_rights_itself_from_upsi
     ]));
     let trace = folder.trace(level, "--frames 1300");
     assert!(crossings(&trace, "player").len() >= 10);
-    let highest = trace[1150..].iter().max_by(|a, b| position(a, "player").y.total_cmp(&position(b, "player").y)).unwrap();
+    let highest = trace[1150..]
+        .iter()
+        .max_by(|a, b| position(a, "player").y.total_cmp(&position(b, "player").y))
+        .unwrap();
     assert!((position(highest, "player").y - 4.26).abs() < 0.02, "{highest}");
-    let rotation: Quat = serde_json::from_value(highest["nodes"]["player"]["rotation"].clone()).unwrap();
+    let rotation: Quat =
+        serde_json::from_value(highest["nodes"]["player"]["rotation"].clone()).unwrap();
     assert!((rotation * Vec3::Y).y > 0.9999);
 }
 

@@ -32,13 +32,18 @@ pub(in crate::physics) fn report(
     (mut starts, mut ends): (ResMut<Messages<CollisionStart>>, ResMut<Messages<CollisionEnd>>),
     contacts: Res<Contacts>,
     graph: Res<ContactGraph>,
-    mut colliders: Query<(Option<&ColliderOf>, Has<CollisionEventsEnabled>, Option<&mut CollidingEntities>)>,
+    mut colliders: Query<(
+        Option<&ColliderOf>,
+        Has<CollisionEventsEnabled>,
+        Option<&mut CollidingEntities>,
+    )>,
     sleepers: Query<(), With<Sleeping>>,
 ) {
     let Reports { told, starts: fresh_starts, ends: fresh_ends } = &mut *reports;
     std::mem::swap(fresh_starts, &mut starts);
     std::mem::swap(fresh_ends, &mut ends);
-    let avian_says = |[a, b]: [Entity; 2]| graph.get(a, b).is_some_and(|(_, pair)| pair.is_touching());
+    let avian_says =
+        |[a, b]: [Entity; 2]| graph.get(a, b).is_some_and(|(_, pair)| pair.is_touching());
 
     // Of a pair that is taken over now, the game knows what Avian said before this tick.
     let mut is_passed_on = |pair, was_touching| {
@@ -48,10 +53,18 @@ pub(in crate::physics) fn report(
         }
         !told.contains_key(&pair)
     };
-    starts.write_batch(fresh_starts.drain().filter(|start| is_passed_on([start.collider1, start.collider2], false)));
-    ends.write_batch(fresh_ends.drain().filter(|end| is_passed_on([end.collider1, end.collider2], true)));
+    starts.write_batch(
+        fresh_starts
+            .drain()
+            .filter(|start| is_passed_on([start.collider1, start.collider2], false)),
+    );
+    ends.write_batch(
+        fresh_ends.drain().filter(|end| is_passed_on([end.collider1, end.collider2], true)),
+    );
     for &pair in contacts.touching.keys() {
-        let announced = |(edge, pair): (&ContactEdge, &ContactPair)| edge.events_enabled() && pair.is_touching();
+        let announced = |(edge, pair): (&ContactEdge, &ContactPair)| {
+            edge.events_enabled() && pair.is_touching()
+        };
         told.entry(pair).or_insert_with(|| graph.get(pair[0], pair[1]).is_some_and(announced));
     }
 
@@ -67,7 +80,9 @@ pub(in crate::physics) fn report(
         }
         if std::mem::replace(told, touches) != touches {
             let [(body1, wants1), (body2, wants2)] = pair.map(|collider| {
-                colliders.get(collider).map_or((None, false), |(of, wants, _)| (of.map(|of| of.body), wants))
+                colliders
+                    .get(collider)
+                    .map_or((None, false), |(of, wants, _)| (of.map(|of| of.body), wants))
             });
             match touches {
                 _ if !wants1 && !wants2 => {}
@@ -75,7 +90,8 @@ pub(in crate::physics) fn report(
                 false => _ = ends.write(CollisionEnd { collider1, collider2, body1, body2 }),
             }
             // Avian's islands do not reach through portals.
-            for body in [body1, body2].into_iter().flatten().filter(|&body| sleepers.contains(body)) {
+            for body in [body1, body2].into_iter().flatten().filter(|&body| sleepers.contains(body))
+            {
                 commands.queue_silenced(WakeBody(body));
             }
         }

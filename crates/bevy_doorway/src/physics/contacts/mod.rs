@@ -10,11 +10,12 @@ use std::collections::BTreeMap;
 
 use avian3d::{
     collision::collider::contact_query::contact_manifolds,
-    dynamics::solver::joint_graph::JointGraph,
-    parry::query::intersection_test,
+    dynamics::solver::joint_graph::JointGraph, parry::query::intersection_test, prelude::*,
+};
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
-use bevy::{ecs::{query::QueryData, system::SystemParam}, prelude::*};
 use doorway_core::Opening;
 use rim::Rim;
 use trim::Touch;
@@ -22,7 +23,7 @@ use trim::Touch;
 use super::{
     frame::Frame,
     presence::{HalfWayBodies, Presence},
-    shapes::{FLUSH, Solid},
+    shapes::{FLUSH, Solid, WallStandIns},
 };
 
 /// This tick's findings.
@@ -80,7 +81,11 @@ struct Motion {
 pub(super) struct Scene<'w, 's> {
     parts: Query<'w, 's, Part, Without<ColliderDisabled>>,
     bodies: Query<'w, 's, Motion, Without<RigidBodyDisabled>>,
-    surfaces: Query<'w, 's, (Option<&'static Friction>, Option<&'static Restitution>, Option<&'static CollisionMargin>)>,
+    surfaces: Query<
+        'w,
+        's,
+        (Option<&'static Friction>, Option<&'static Restitution>, Option<&'static CollisionMargin>),
+    >,
     defaults: (Res<'w, DefaultFriction>, Res<'w, DefaultRestitution>),
     half_way: Res<'w, HalfWayBodies>,
     config: Res<'w, NarrowPhaseConfig>,
@@ -102,16 +107,18 @@ impl Scene<'_, '_> {
     fn other(&self, part: &PartItem) -> Other {
         let body = part.of.and_then(|of| Some((of.body, self.bodies.get(of.body).ok()?)));
         let solid = Solid::new(part.shape, part.position, part.rotation);
-        let (centre, velocity, spin) = body.as_ref().map_or((part.position.0, Vec3::ZERO, Vec3::ZERO), |(_, body)| {
-            (body.position.0 + body.rotation.0 * body.centre.0, body.velocity.0, body.spin.0)
-        });
+        let (centre, velocity, spin) =
+            body.as_ref().map_or((part.position.0, Vec3::ZERO, Vec3::ZERO), |(_, body)| {
+                (body.position.0 + body.rotation.0 * body.centre.0, body.velocity.0, body.spin.0)
+            });
         let is_dynamic = body.as_ref().is_some_and(|(_, body)| body.kind.is_dynamic());
         Other { body: body.map(|(body, _)| body), solid, is_dynamic, centre, velocity, spin }
     }
 
     /// The passages that a body's own presence reaches into.
     fn departures(&self, body: Option<Entity>) -> &[doorway_core::Passage<Entity>] {
-        body.and_then(|body| self.half_way.get(&body)).map_or(&[], |presences| &presences[0].departures)
+        body.and_then(|body| self.half_way.get(&body))
+            .map_or(&[], |presences| &presences[0].departures)
     }
 
     /// A collider's own surface properties, or else its body's.
@@ -126,13 +133,29 @@ impl Scene<'_, '_> {
     }
 
     /// The manifolds from a presence's collider to another, as Avian's narrow phase makes them.
-    fn manifolds(&self, presence: &Presence, solid: &Solid, other: &Other, surfaces: [Entity; 2]) -> Vec<ContactManifold> {
+    fn manifolds(
+        &self,
+        presence: &Presence,
+        solid: &Solid,
+        other: &Other,
+        surfaces: [Entity; 2],
+    ) -> Vec<ContactManifold> {
         let [own, its] = surfaces.map(|collider| self.surface(collider));
-        let (tick, relative, margin) = (self.time.delta_secs(), other.velocity - presence.velocity, own.2 + its.2);
+        let (tick, relative, margin) =
+            (self.time.delta_secs(), other.velocity - presence.velocity, own.2 + its.2);
         let reach = (relative.length() * tick).max(self.config.contact_tolerance * self.unit.0);
         let mut manifolds = Vec::new();
         let [a, b] = [solid, &other.solid];
-        contact_manifolds(&a.shape, a.pose.translation, a.pose.rotation, &b.shape, b.pose.translation, b.pose.rotation, reach + margin, &mut manifolds);
+        contact_manifolds(
+            &a.shape,
+            a.pose.translation,
+            a.pose.rotation,
+            &b.shape,
+            b.pose.translation,
+            b.pose.rotation,
+            reach + margin,
+            &mut manifolds,
+        );
         for manifold in &mut manifolds {
             manifold.friction = own.0.combine(its.0).dynamic_coefficient;
             manifold.restitution = own.1.combine(its.1).coefficient;
@@ -140,7 +163,8 @@ impl Scene<'_, '_> {
                 point.anchor1 += a.pose.translation - presence.centre;
                 point.anchor2 += b.pose.translation - other.centre;
                 point.penetration += margin;
-                let at_point = relative + other.spin.cross(point.anchor2) - presence.spin.cross(point.anchor1);
+                let at_point =
+                    relative + other.spin.cross(point.anchor2) - presence.spin.cross(point.anchor1);
                 point.normal_speed = at_point.dot(manifold.normal);
             }
         }
@@ -149,18 +173,32 @@ impl Scene<'_, '_> {
 
     /// The manifolds where a fast presence will hit scenery beyond its exit. It may now be far behind
     /// the exit, where its nearest point on a floor says nothing of where it will land.
-    fn impacts(&self, presence: &Presence, solid: &Solid, other: &Other, surfaces: [Entity; 2]) -> Vec<ContactManifold> {
+    fn impacts(
+        &self,
+        presence: &Presence,
+        solid: &Solid,
+        other: &Other,
+        surfaces: [Entity; 2],
+    ) -> Vec<ContactManifold> {
         let (tick, openings) = (self.time.delta_secs(), Vec::from_iter(presence.openings()));
         let motion = (presence.velocity - other.velocity) * tick;
-        if other.is_dynamic || presence.arrival.is_none() || motion.length() < solid.raw().ccd_thickness() {
+        if other.is_dynamic
+            || presence.arrival.is_none()
+            || motion.length() < solid.raw().ccd_thickness()
+        {
             return Vec::new();
         }
         let mut impacts = Vec::new();
         for piece in other.solid.pieces(&presence.region(tick, 0.0), &openings) {
-            let Some(share) = solid.time_of_impact(motion, &piece).filter(|&share| share > 0.0) else { continue };
+            let Some(share) = solid.time_of_impact(motion, &piece).filter(|&share| share > 0.0)
+            else {
+                continue;
+            };
             let (ahead, mut arrived) = (motion * share, solid.clone());
             arrived.pose.translation += ahead;
-            for mut manifold in self.manifolds(presence, &arrived, &Other { solid: piece, ..*other }, surfaces) {
+            for mut manifold in
+                self.manifolds(presence, &arrived, &Other { solid: piece, ..*other }, surfaces)
+            {
                 let gap = ahead.dot(manifold.normal);
                 for point in &mut manifold.points {
                     point.anchor1 -= ahead;
@@ -176,13 +214,19 @@ impl Scene<'_, '_> {
 
     /// Cuts manifolds between a presence and another collider, and tells whether any is left.
     /// `sign` is 1 if their normals point toward the presence, and -1 if not.
-    fn trim(&self, manifolds: &mut [ContactManifold], sign: f32, presence: &Presence, other: &Other, openings: &[&Opening]) -> bool {
+    fn trim(
+        &self,
+        manifolds: &mut [ContactManifold],
+        sign: f32,
+        presence: &Presence,
+        other: &Other,
+        openings: &[&Opening],
+    ) -> bool {
         for manifold in manifolds.iter_mut() {
             let touch = Touch {
                 normal: sign * manifold.normal,
                 scenery: (!other.is_dynamic).then_some(&other.solid),
                 centre: presence.centre,
-                
             };
             openings.iter().for_each(|opening| touch.trim(&mut manifold.points, opening));
         }
@@ -193,7 +237,9 @@ impl Scene<'_, '_> {
 /// Sensors have no contact points worth trusting, so their overlap is tested anew.
 fn overlaps(presence: &Presence, solid: &Solid, other: &Solid, openings: &[&Opening]) -> bool {
     let pieces = other.pieces(&presence.region(0.0, 0.0), openings);
-    pieces.iter().any(|piece| intersection_test(&solid.pose, solid.raw(), &piece.pose, piece.raw()) == Ok(true))
+    pieces.iter().any(|piece| {
+        intersection_test(&solid.pose, solid.raw(), &piece.pose, piece.raw()) == Ok(true)
+    })
 }
 
 fn sorted(mut pair: [Entity; 2]) -> [Entity; 2] {
@@ -202,7 +248,11 @@ fn sorted(mut pair: [Entity; 2]) -> [Entity; 2] {
 }
 
 /// Drops the points of Avian's contacts that lie behind a portal. Their manifolds have to stay.
-pub(super) fn trim_contacts(mut contacts: ResMut<Contacts>, mut graph: ResMut<ContactGraph>, scene: Scene) {
+pub(super) fn trim_contacts(
+    mut contacts: ResMut<Contacts>,
+    mut graph: ResMut<ContactGraph>,
+    scene: Scene,
+) {
     let Contacts { touching, walls, .. } = &mut *contacts;
     touching.clear();
     walls.clear();
@@ -212,21 +262,37 @@ pub(super) fn trim_contacts(mut contacts: ResMut<Contacts>, mut graph: ResMut<Co
             let pairs = graph.contact_pairs_with(*collider).filter(|pair| pair.is_touching());
             for id in pairs.map(|pair| pair.contact_id).collect::<Vec<_>>() {
                 let Some((_, pair)) = graph.get_mut_by_id(id) else { continue };
-                let (other, sign) = if pair.collider1 == *collider { (pair.collider2, -1.0) } else { (pair.collider1, 1.0) };
-                let Ok([own_part, part]) = scene.parts.get_many([*collider, other]) else { continue };
+                let (other, sign) = if pair.collider1 == *collider {
+                    (pair.collider2, -1.0)
+                } else {
+                    (pair.collider1, 1.0)
+                };
+                let Ok([own_part, part]) = scene.parts.get_many([*collider, other]) else {
+                    continue;
+                };
                 let other = scene.other(&part);
                 // Two bodies that reach into one portal touch behind it just as they would beyond it.
                 let shared = scene.departures(other.body);
-                let own_only = own.departures.iter().filter(|passage| shared.iter().all(|shared| shared.entry != passage.entry));
+                let own_only = own
+                    .departures
+                    .iter()
+                    .filter(|passage| shared.iter().all(|shared| shared.entry != passage.entry));
                 let openings: Vec<_> = own_only.map(|passage| passage.entry_opening()).collect();
 
                 let touches = match own_part.is_sensor || part.is_sensor {
                     true => overlaps(own, solid, &other.solid, &openings),
                     false => {
                         let is_flush = |manifold: &ContactManifold| {
-                            let on_other = |point: &ContactPoint| point.point + sign * manifold.normal * point.penetration / 2.0;
-                            manifold.points.iter().any(|point| openings.iter().any(|entry| entry.distance(on_other(point)).abs() <= FLUSH))
-                                && openings.iter().any(|entry| (sign * manifold.normal).dot(entry.normal()) > 0.9)
+                            let on_other = |point: &ContactPoint| {
+                                point.point + sign * manifold.normal * point.penetration / 2.0
+                            };
+                            manifold.points.iter().any(|point| {
+                                openings
+                                    .iter()
+                                    .any(|entry| entry.distance(on_other(point)).abs() <= FLUSH)
+                            }) && openings
+                                .iter()
+                                .any(|entry| (sign * manifold.normal).dot(entry.normal()) > 0.9)
                         };
                         if !other.is_dynamic && pair.manifolds.iter().any(is_flush) {
                             walls.insert(body, part.entity);
@@ -240,87 +306,168 @@ pub(super) fn trim_contacts(mut contacts: ResMut<Contacts>, mut graph: ResMut<Co
     }
 }
 
-pub(super) fn find_contacts(mut contacts: ResMut<Contacts>, scene: Scene, space: SpatialQuery, joints: Res<JointGraph>) {
+pub(super) fn find_contacts(
+    mut contacts: ResMut<Contacts>,
+    scene: Scene,
+    space: SpatialQuery,
+    joints: Res<JointGraph>,
+    mut shown: ResMut<WallStandIns>,
+) {
     contacts.to_solve.clear();
+    shown.rims.clear();
     for (&body, presences) in scene.half_way.iter() {
         let Ok(motion) = scene.bodies.get(body) else { continue };
         for presence in presences {
             // Swept collision detection is off for a half-way body, so these contacts replace it.
             if presence.arrival.is_some() || motion.has_ccd {
                 let region = presence.region(scene.time.delta_secs(), 0.0);
-                let mut near = space.aabb_intersections_with_aabb(ColliderAabb::from_min_max(region.mins, region.maxs));
+                let mut near = space.aabb_intersections_with_aabb(ColliderAabb::from_min_max(
+                    region.mins,
+                    region.maxs,
+                ));
                 near.sort();
                 let may_collide = |part: &PartItem| {
-                    part.of.is_none_or(|of| of.body != body && !joints.joints_between(body, of.body).any(|joint| joint.collision_disabled))
+                    part.of.is_none_or(|of| {
+                        of.body != body
+                            && !joints
+                                .joints_between(body, of.body)
+                                .any(|joint| joint.collision_disabled)
+                    })
                 };
                 for part in scene.parts.iter_many(near).filter(may_collide) {
                     contacts.add_with_collider(&scene, body, presence, &part);
                 }
             }
             if motion.kind.is_dynamic() {
-                contacts.add_with_rims(&scene, body, presence);
+                contacts.add_with_rims(&scene, body, presence, &mut shown.rims);
             }
         }
     }
 }
 
 impl Contacts {
-    fn add_with_collider(&mut self, scene: &Scene, body: Entity, presence: &Presence, part: &PartItem) {
+    fn add_with_collider(
+        &mut self,
+        scene: &Scene,
+        body: Entity,
+        presence: &Presence,
+        part: &PartItem,
+    ) {
         let other = scene.other(part);
-        let its_entries = scene.departures(other.body).iter().map(|passage| passage.entry_opening());
+        let its_entries =
+            scene.departures(other.body).iter().map(|passage| passage.entry_opening());
         let openings: Vec<_> = presence.openings().chain(its_entries).collect();
         for (collider, solid) in &presence.colliders {
-            let Some(own) = scene.parts.get(*collider).ok().filter(|own| own.layers.interacts_with(*part.layers)) else { continue };
+            let Some(own) = scene
+                .parts
+                .get(*collider)
+                .ok()
+                .filter(|own| own.layers.interacts_with(*part.layers))
+            else {
+                continue;
+            };
             let touches = if own.is_sensor || part.is_sensor || other.body.is_none() {
                 overlaps(presence, solid, &other.solid, &openings)
             } else {
-                let mut manifolds = scene.manifolds(presence, solid, &other, [*collider, part.entity]);
+                let mut manifolds =
+                    scene.manifolds(presence, solid, &other, [*collider, part.entity]);
                 manifolds.extend(scene.impacts(presence, solid, &other, [*collider, part.entity]));
                 let touches = scene.trim(&mut manifolds, -1.0, presence, &other, &openings);
                 let exit = presence.arrival.as_ref().map_or(0, |arrival| arrival.exit.to_bits());
-                self.add(manifolds, (*collider, part.entity, exit), body, presence, || Side { body: other.body, frame: default() });
+                self.add(manifolds, (*collider, part.entity, exit), body, presence, || Side {
+                    body: other.body,
+                    frame: default(),
+                });
                 touches
             };
             *self.touching.entry(sorted([*collider, part.entity])).or_default() |= touches;
         }
     }
 
-    fn add_with_rims(&mut self, scene: &Scene, body: Entity, presence: &Presence) {
+    fn add_with_rims(
+        &mut self,
+        scene: &Scene,
+        body: Entity,
+        presence: &Presence,
+        plates: &mut Vec<Solid>,
+    ) {
         let (tick, wall) = (scene.time.delta_secs(), self.walls.get(&body).copied());
         for passage in &presence.departures {
             let entry = passage.entry_opening();
-            let (velocity, spin) = (entry.displacement(presence.centre) / tick, entry.turn() / tick);
+            let (velocity, spin) =
+                (entry.displacement(presence.centre) / tick, entry.turn() / tick);
             let frame = Frame { linear_drift: velocity, angular_drift: spin, ..default() };
             for rim in Rim::near(entry, presence, tick, 0.0) {
-                let other = Other { body: None, solid: rim.solid.clone(), is_dynamic: false, centre: presence.centre, velocity, spin };
+                plates.push(rim.solid.clone());
+                let other = Other {
+                    body: None,
+                    solid: rim.solid.clone(),
+                    is_dynamic: false,
+                    centre: presence.centre,
+                    velocity,
+                    spin,
+                };
                 for (collider, solid) in &presence.colliders {
                     if scene.parts.get(*collider).is_ok_and(|part| part.is_sensor) {
                         continue;
                     }
-                    let mut manifolds = scene.manifolds(presence, solid, &other, [*collider, wall.unwrap_or(passage.entry)]);
-                    manifolds.retain(|manifold| rim.is_touched(entry, manifold, solid, (presence.velocity - velocity) * tick));
+                    let mut manifolds = scene.manifolds(
+                        presence,
+                        solid,
+                        &other,
+                        [*collider, wall.unwrap_or(passage.entry)],
+                    );
+                    manifolds.retain(|manifold| {
+                        rim.is_touched(
+                            entry,
+                            manifold,
+                            solid,
+                            (presence.velocity - velocity) * tick,
+                        )
+                    });
                     if let Some(wall) = wall.filter(|_| !manifolds.is_empty()) {
                         self.touching.insert(sorted([*collider, wall]), true);
                     }
-                    self.add(manifolds, (*collider, passage.entry, rim.side as u64), body, presence, || Side { body: None, frame });
+                    self.add(
+                        manifolds,
+                        (*collider, passage.entry, rim.side as u64),
+                        body,
+                        presence,
+                        || Side { body: None, frame },
+                    );
                 }
             }
         }
     }
 
-    fn add(&mut self, manifolds: Vec<ContactManifold>, key: ContactKey, body: Entity, presence: &Presence, other: impl Fn() -> Side) {
+    fn add(
+        &mut self,
+        manifolds: Vec<ContactManifold>,
+        key: ContactKey,
+        body: Entity,
+        presence: &Presence,
+        other: impl Fn() -> Side,
+    ) {
         for mut manifold in manifolds.into_iter().filter(|manifold| !manifold.points.is_empty()) {
             if manifold.points.len() > 4 {
                 manifold.prune_points();
             }
-            self.to_solve.push(Contact { key, sides: [Side { body: Some(body), frame: presence.frame }, other()], manifold });
+            self.to_solve.push(Contact {
+                key,
+                sides: [Side { body: Some(body), frame: presence.frame }, other()],
+                manifold,
+            });
         }
     }
 }
 
 /// Swept collision detection would stop a body at the wall behind a portal. Run before it, this
 /// turns it off for half-way bodies; run again, this turns it back on.
-pub(super) fn swap_swept_ccd(half_way: Res<HalfWayBodies>, mut bodies: Query<&mut SweptCcd>, mut muted: ResMut<MutedCcd>) {
+pub(super) fn swap_swept_ccd(
+    half_way: Res<HalfWayBodies>,
+    mut bodies: Query<&mut SweptCcd>,
+    mut muted: ResMut<MutedCcd>,
+) {
     for &body in half_way.keys() {
         if let Ok(mut ccd) = bodies.get_mut(body) {
             let ccd = ccd.bypass_change_detection();

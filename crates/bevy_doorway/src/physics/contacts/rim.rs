@@ -4,10 +4,7 @@
 //! plates instead, one beyond each side of the aperture. They are the same for every kind of wall,
 //! and for none.
 
-use avian3d::{
-    parry::math::Pose,
-    prelude::*,
-};
+use avian3d::{parry::math::Pose, prelude::*};
 use bevy::prelude::*;
 use doorway_core::Opening;
 
@@ -35,7 +32,8 @@ impl Rim {
     /// The plates that a presence may touch.
     pub fn near(entry: &Opening, presence: &Presence, tick: f32, lead: f32) -> Vec<Self> {
         let bounds = presence.bounds_at(entry);
-        let region = swept(bounds, presence.motion_at(entry, tick), presence.margin(&bounds, tick) + lead);
+        let region =
+            swept(bounds, presence.motion_at(entry, tick), presence.margin(&bounds, tick) + lead);
         let (middle, half) = (region.center().truncate(), region.half_extents().truncate());
         let reach = 2.0 * half.length();
 
@@ -46,27 +44,42 @@ impl Rim {
             last = if is_kept { Some(*outward) } else { last };
             is_kept
         });
-        let touched = sides.filter(|(_, (outward, distance))| outward.dot(middle) + outward.abs().dot(half) > *distance);
+        let touched = sides.filter(|(_, (outward, distance))| {
+            outward.dot(middle) + outward.abs().dot(half) > *distance
+        });
         let plate = |(side, (outward, distance)): (usize, (Vec2, f32))| {
-            let centre = middle.reject_from_normalized(outward) + outward * (distance + SLACK + reach);
+            let centre =
+                middle.reject_from_normalized(outward) + outward * (distance + SLACK + reach);
             let pose = Pose::from_parts(
                 entry.centre() + entry.rotation() * centre.extend(-THICKNESS / 2.0),
                 entry.rotation() * Quat::from_rotation_z(outward.to_angle()),
             );
-            Self { solid: Solid { shape: Collider::cuboid(2.0 * reach, 2.0 * reach, THICKNESS), pose }, side }
+            Self {
+                solid: Solid { shape: Collider::cuboid(2.0 * reach, 2.0 * reach, THICKNESS), pose },
+                side,
+            }
         };
         touched.map(plate).collect()
     }
 
     /// Whether a manifold from a body's `solid` to this plate stands for a real touch.
-    pub fn is_touched(&self, entry: &Opening, manifold: &ContactManifold, solid: &Solid, motion: Vec3) -> bool {
+    pub fn is_touched(
+        &self,
+        entry: &Opening,
+        manifold: &ContactManifold,
+        solid: &Solid,
+        motion: Vec3,
+    ) -> bool {
         const FACE_ON: f32 = 0.99;
         // Past the aperture's corners a plate's edge runs on inside its neighbours.
         let on_aperture = |point: &ContactPoint| {
             let on_plate = point.point - manifold.normal * point.penetration / 2.0;
-            entry.spans(on_plate.move_towards(entry.centre(), 0.03 * entry.size().length() + 2.0 * SLACK))
+            entry.spans(
+                on_plate.move_towards(entry.centre(), 0.03 * entry.size().length() + 2.0 * SLACK),
+            )
         };
-        let is_exposed = manifold.normal.dot(entry.normal()).abs() > FACE_ON || manifold.points.iter().any(on_aperture);
+        let is_exposed = manifold.normal.dot(entry.normal()).abs() > FACE_ON
+            || manifold.points.iter().any(on_aperture);
         // Avian would stop a fast body at any edge that it merely passes closely.
         let is_close = manifold.points.iter().any(|point| point.penetration > -FLUSH / 2.0);
         is_exposed && (is_close || solid.time_of_impact(motion, &self.solid).is_some())

@@ -7,7 +7,9 @@ use avian3d::{
     collision::contact_types::ContactId,
     dynamics::solver::{
         ContactSoftnessCoefficients, SolverConfig,
-        contact::{ContactConstraint, ContactConstraintPoint, ContactNormalPart, ContactTangentPart},
+        contact::{
+            ContactConstraint, ContactConstraintPoint, ContactNormalPart, ContactTangentPart,
+        },
         islands::WakeBody,
         solver_body::{SolverBody, SolverBodyInertia},
     },
@@ -60,7 +62,8 @@ pub(in crate::physics) fn prepare(
         let bodies = contact.sides.each_ref().map(|side| side.body);
         let is_moving = |(body, _, threshold): (&SolverBody, _, Option<&SleepThreshold>)| {
             let threshold = threshold.copied().unwrap_or_default();
-            body.linear_velocity.length() > threshold.linear || body.angular_velocity.length() > threshold.angular
+            body.linear_velocity.length() > threshold.linear
+                || body.angular_velocity.length() > threshold.angular
         };
         if awake.iter_many(bodies.iter().flatten()).any(is_moving) {
             let asleep = bodies.into_iter().flatten().filter(|&body| sleepers.contains(body));
@@ -68,8 +71,15 @@ pub(in crate::physics) fn prepare(
         }
 
         let mut parties = contact.sides.each_ref().map(|&Side { body, frame }| {
-            let inertia = body.and_then(|body| awake.get(body).ok()).map(|(_, inertia, _)| frame.inertia(inertia));
-            Party { body: body.filter(|_| inertia.is_some()), frame, back: frame.inverse(), inertia: inertia.unwrap_or_default() }
+            let inertia = body
+                .and_then(|body| awake.get(body).ok())
+                .map(|(_, inertia, _)| frame.inertia(inertia));
+            Party {
+                body: body.filter(|_| inertia.is_some()),
+                frame,
+                back: frame.inverse(),
+                inertia: inertia.unwrap_or_default(),
+            }
         });
         let dominance = parties[0].inertia.dominance() - parties[1].inertia.dominance();
         if dominance != 0 {
@@ -97,19 +107,39 @@ fn constraint(
     let [i1, i2] = [first, second].map(|party| party.inertia.effective_inv_angular_inertia());
     let softness = if relative_dominance == 0 { softness.dynamic } else { softness.non_dynamic };
 
-    let points = manifold.points.iter().map(|&ContactPoint { anchor1, anchor2, penetration, normal_speed, .. }| {
-        let (push, friction) = take_impulses(earlier, normal, anchor1).unwrap_or_default();
-        let friction = Vec2::from(tangents.map(|tangent| friction.dot(tangent)));
-        ContactConstraintPoint {
-            normal_part: ContactNormalPart::generate(mass, &i1, &i2, anchor1, anchor2, normal, Some(push), softness),
-            tangent_part: (manifold.friction > 0.0)
-                .then(|| ContactTangentPart::generate(mass, &i1, &i2, anchor1, anchor2, tangents, Some(friction))),
-            anchor1,
-            anchor2,
-            normal_speed,
-            initial_separation: -penetration - (anchor2 - anchor1).dot(normal),
-        }
-    });
+    let points = manifold.points.iter().map(
+        |&ContactPoint { anchor1, anchor2, penetration, normal_speed, .. }| {
+            let (push, friction) = take_impulses(earlier, normal, anchor1).unwrap_or_default();
+            let friction = Vec2::from(tangents.map(|tangent| friction.dot(tangent)));
+            ContactConstraintPoint {
+                normal_part: ContactNormalPart::generate(
+                    mass,
+                    &i1,
+                    &i2,
+                    anchor1,
+                    anchor2,
+                    normal,
+                    Some(push),
+                    softness,
+                ),
+                tangent_part: (manifold.friction > 0.0).then(|| {
+                    ContactTangentPart::generate(
+                        mass,
+                        &i1,
+                        &i2,
+                        anchor1,
+                        anchor2,
+                        tangents,
+                        Some(friction),
+                    )
+                }),
+                anchor1,
+                anchor2,
+                normal_speed,
+                initial_separation: -penetration - (anchor2 - anchor1).dot(normal),
+            }
+        },
+    );
     ContactConstraint {
         body1: Entity::PLACEHOLDER,
         body2: Entity::PLACEHOLDER,
@@ -126,9 +156,14 @@ fn constraint(
 }
 
 /// Takes last tick's normal and friction impulses at a point, so that no other point gets them too.
-fn take_impulses(earlier: &mut [ContactConstraint], normal: Vec3, anchor: Vec3) -> Option<(f32, Vec3)> {
+fn take_impulses(
+    earlier: &mut [ContactConstraint],
+    normal: Vec3,
+    anchor: Vec3,
+) -> Option<(f32, Vec3)> {
     earlier.iter_mut().filter(|earlier| earlier.normal.dot(normal) > 0.95).find_map(|earlier| {
-        let index = earlier.points.iter().position(|point| point.anchor1.distance(anchor) < SAME_POINT)?;
+        let index =
+            earlier.points.iter().position(|point| point.anchor1.distance(anchor) < SAME_POINT)?;
         let (point, [u, v]) = (earlier.points.swap_remove(index), earlier.tangent_directions());
         let friction = point.tangent_part.map_or(Vec2::ZERO, |part| part.impulse);
         Some((point.normal_part.impulse, u * friction.x + v * friction.y))
@@ -152,22 +187,41 @@ impl Constraints {
             for ((party, before), after) in parties.iter().zip(before).zip(after) {
                 if let Some(mut real) = party.body.and_then(|body| bodies.get_mut(body).ok()) {
                     let locks = real.flags.locked_axes();
-                    let free = |locked: [bool; 3], change| Vec3::select(locked.into(), Vec3::ZERO, change);
-                    let locked = [locks.is_translation_x_locked(), locks.is_translation_y_locked(), locks.is_translation_z_locked()];
-                    real.linear_velocity += free(locked, party.back.mapping.velocity(after.linear_velocity - before.linear_velocity));
-                    real.angular_velocity += party.back.mapping.direction(after.angular_velocity - before.angular_velocity);
+                    let free =
+                        |locked: [bool; 3], change| Vec3::select(locked.into(), Vec3::ZERO, change);
+                    let locked = [
+                        locks.is_translation_x_locked(),
+                        locks.is_translation_y_locked(),
+                        locks.is_translation_z_locked(),
+                    ];
+                    real.linear_velocity += free(
+                        locked,
+                        party.back.mapping.velocity(after.linear_velocity - before.linear_velocity),
+                    );
+                    real.angular_velocity += party
+                        .back
+                        .mapping
+                        .direction(after.angular_velocity - before.angular_velocity);
                 }
             }
         }
     }
 
     fn solve(&mut self, bodies: &mut Bodies, substep: f32, use_bias: bool, max_push: f32) {
-        self.apply(bodies, |constraint, [a, b], [ia, ib]| constraint.solve(a, b, ia, ib, substep, use_bias, max_push));
+        self.apply(bodies, |constraint, [a, b], [ia, ib]| {
+            constraint.solve(a, b, ia, ib, substep, use_bias, max_push)
+        });
     }
 }
 
-pub(in crate::physics) fn warm_start(mut constraints: ResMut<Constraints>, mut bodies: Bodies, config: Res<SolverConfig>) {
-    constraints.apply(&mut bodies, |constraint, [a, b], [ia, ib]| constraint.warm_start(a, b, ia, ib, config.warm_start_coefficient));
+pub(in crate::physics) fn warm_start(
+    mut constraints: ResMut<Constraints>,
+    mut bodies: Bodies,
+    config: Res<SolverConfig>,
+) {
+    constraints.apply(&mut bodies, |constraint, [a, b], [ia, ib]| {
+        constraint.warm_start(a, b, ia, ib, config.warm_start_coefficient)
+    });
 }
 
 pub(in crate::physics) fn solve(
@@ -175,11 +229,20 @@ pub(in crate::physics) fn solve(
     mut bodies: Bodies,
     (config, unit, time): (Res<SolverConfig>, Res<PhysicsLengthUnit>, Res<Time>),
 ) {
-    constraints.solve(&mut bodies, time.delta_secs(), true, config.max_overlap_solve_speed * unit.0);
+    constraints.solve(
+        &mut bodies,
+        time.delta_secs(),
+        true,
+        config.max_overlap_solve_speed * unit.0,
+    );
 }
 
 /// Runs after positions have been integrated.
-pub(in crate::physics) fn relax(mut constraints: ResMut<Constraints>, mut bodies: Bodies, time: Res<Time>) {
+pub(in crate::physics) fn relax(
+    mut constraints: ResMut<Constraints>,
+    mut bodies: Bodies,
+    time: Res<Time>,
+) {
     constraints.elapsed += time.delta_secs();
     constraints.solve(&mut bodies, time.delta_secs(), false, 0.0);
 }

@@ -19,7 +19,6 @@ pub(super) struct Touch<'a> {
     pub scenery: Option<&'a Solid>,
     /// The body's centre of mass.
     pub centre: Vec3,
-    
 }
 
 impl Touch<'_> {
@@ -33,7 +32,6 @@ impl Touch<'_> {
         *points = cut.kept;
         points.extend(two_ends(cut.on_plane));
         points.retain(|point| height(point) > FLUSH || self.runs_on(point, opening));
-        
     }
 
     fn on_other(&self, point: &ContactPoint) -> Vec3 {
@@ -80,7 +78,8 @@ fn two_ends(row: Vec<ContactPoint>) -> impl Iterator<Item = ContactPoint> {
     };
     let first = row.first().and_then(farthest_from);
     let second = first.and_then(|first| {
-        let mut second = farthest_from(&first).filter(|second| second.point.distance(first.point) > OVERLAP)?;
+        let mut second =
+            farthest_from(&first).filter(|second| second.point.distance(first.point) > OVERLAP)?;
         if (second.feature_id1, second.feature_id2) == (first.feature_id1, first.feature_id2) {
             (second.warm_start_normal_impulse, second.warm_start_tangent_impulse) = default();
         }

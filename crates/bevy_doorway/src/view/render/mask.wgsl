@@ -7,18 +7,18 @@ const GREY = vec4(0.18, 0.18, 0.18, 1.0);
 const HAZE_TAPS = 4;
 
 struct Fragment {
-    @builtin(position) position: vec4<f32>,
-    @location(0) echo_position: vec3<f32>,
+    @builtin(position) @invariant position: vec4<f32>,
+    @location(0) data: vec3<f32>,
     @location(1) @interpolate(flat, either) echo_bounds: vec4<f32>,
 }
 
 @vertex
 fn vertex(
     @location(0) position: vec3<f32>,
-    @location(1) echo_position: vec3<f32>,
+    @location(1) data: vec3<f32>,
     @location(2) echo_bounds: vec4<f32>,
 ) -> Fragment {
-    return Fragment(vec4(position, 1.0), echo_position, echo_bounds);
+    return Fragment(vec4(position, 1.0), data, echo_bounds);
 }
 
 @fragment
@@ -35,8 +35,8 @@ fn echo(in: Fragment) -> @location(0) vec4<f32> {
     if any(low > high) {
         return GREY;
     }
-    if in.echo_position.z > 0.0 {
-        return read(clamp(in.echo_position.xy / in.echo_position.z, low, high));
+    if in.data.z > 0.0 {
+        return read(clamp(in.data.xy / in.data.z, low, high));
     }
     var sum = vec4(0.0);
     for (var tap = 0; tap < HAZE_TAPS * HAZE_TAPS; tap++) {
@@ -44,4 +44,25 @@ fn echo(in: Fragment) -> @location(0) vec4<f32> {
         sum += read(mix(low, high, (cell + 0.5) / f32(HAZE_TAPS)));
     }
     return sum / f32(HAZE_TAPS * HAZE_TAPS);
+}
+
+// The passes of `true_depth.rs`. There, a true depth is `data.x + data.y * stored`.
+
+@group(0) @binding(2) var depth: DepthTexture;
+@group(0) @binding(3) var bare_mask: DepthTexture;
+
+@fragment
+fn merge_depth(in: Fragment, @builtin(sample_index) sample: u32) -> @builtin(frag_depth) f32 {
+    let pixel = vec2<u32>(in.position.xy);
+    let stored = textureLoad(depth, pixel, i32(sample));
+    if stored == textureLoad(bare_mask, pixel, i32(sample)) {
+        discard;
+    }
+    return saturate(in.data.x + in.data.y * stored);
+}
+
+@fragment
+fn restore_depth(in: Fragment, @builtin(sample_index) sample: u32) -> @builtin(frag_depth) f32 {
+    let merged = textureLoad(depth, vec2<u32>(in.position.xy), i32(sample));
+    return select(saturate((merged - in.data.x) / in.data.y), 0.0, merged == 0.0);
 }

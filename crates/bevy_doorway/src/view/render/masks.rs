@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use bevy::{
     ecs::entity::EntityHashMap,
-    math::DVec2,
+    math::{DVec2, DVec3},
     prelude::*,
     render::{
         camera::TemporalJitter,
@@ -16,7 +16,7 @@ use bevy::{
     },
 };
 use bytemuck::{Pod, Zeroable};
-use doorway_core::{Region, Sighting};
+use doorway_core::{Region, Sighting, View};
 
 use super::{
     Plans,
@@ -31,7 +31,8 @@ const OPEN: f64 = 0.0;
 #[repr(C)]
 pub(super) struct Vertex {
     position: [f32; 3],
-    echo_position: [f32; 3],
+    /// An echo's place in the history, or the terms of a true depth.
+    data: [f32; 3],
     echo_bounds: [f32; 4],
 }
 
@@ -59,6 +60,14 @@ pub(super) struct Mask {
     pub seals: Range<u32>,
     /// Seals and fills the apertures that have no view.
     pub echoes: Range<u32>,
+    /// Its own region, with the way from its stored depths to true ones.
+    pub region: Range<u32>,
+}
+
+impl Mask {
+    pub fn has_children(&self) -> bool {
+        !self.seals.is_empty() || !self.echoes.is_empty()
+    }
 }
 
 pub(super) fn prepare_masks(
@@ -102,7 +111,9 @@ pub(super) fn prepare_masks(
                 );
             }
             let echoes = painter.take_range();
-            of_camera.insert(camera, Mask { root, scissor, opening, seals, echoes });
+            painter.measure(view);
+            let region = painter.take_range();
+            of_camera.insert(camera, Mask { root, scissor, opening, seals, echoes, region });
         }
         if let Some(history) = histories.get_mut(&root) {
             history.remember(plan.tree.clone(), screen);
@@ -128,16 +139,49 @@ impl Painter<'_> {
         self.fill(&sighting.region, |corner| sighting.seal.at(corner).clamp(OPEN, BLOCKED), echo);
     }
 
-    /// An opening and its seal get the very same vertices, and so cover the very same samples.
+    fn measure(&mut self, view: Option<&View<Entity>>) {
+        let true_depth =
+            |corner, stored| view.map_or(stored, |view| view.true_depth(corner, stored));
+        let data = |corner| {
+            DVec3::new(
+                true_depth(corner, 0.0),
+                true_depth(corner, 1.0) - true_depth(corner, 0.0),
+                0.0,
+            )
+        };
+        self.triangulate(
+            view.map_or(&Region::screen(), |view| &view.sighting.region),
+            |_| OPEN,
+            data,
+            Vec4::ZERO,
+        );
+    }
+
     fn fill(&mut self, region: &Region, depth: impl Fn(DVec2) -> f64, echo: &Echo) {
+        self.triangulate(
+            region,
+            depth,
+            |corner| echo.pixel_from_screen * corner.extend(1.0),
+            echo.bounds,
+        );
+    }
+
+    /// An opening and its seal get the very same vertices, and so cover the very same samples.
+    fn triangulate(
+        &mut self,
+        region: &Region,
+        depth: impl Fn(DVec2) -> f64,
+        data: impl Fn(DVec2) -> DVec3,
+        bounds: Vec4,
+    ) {
         let vertex = |corner: DVec2| {
             // A region that ends at the edge of the screen still does so after the jitter.
             let at_edge = corner.abs().cmpge(DVec2::splat(1.0 - 1e-9));
             let shown = DVec2::select(at_edge, corner, corner + self.screen.jitter);
             Vertex {
                 position: shown.extend(depth(shown - self.screen.jitter)).as_vec3().into(),
-                echo_position: (echo.pixel_from_screen * corner.extend(1.0)).as_vec3().into(),
-                echo_bounds: echo.bounds.into(),
+                data: data(corner).as_vec3().into(),
+                echo_bounds: bounds.into(),
             }
         };
         let [first, rest @ ..] = region.corners() else { return };

@@ -17,7 +17,7 @@ use bevy::{
             DrawError, TrackedRenderPass, ViewBinnedRenderPhases, ViewSortedRenderPhases,
         },
         render_resource::*,
-        renderer::{CurrentView, RenderContext, ViewQuery},
+        renderer::{RenderContext, ViewQuery},
         view::{ExtractedView, ViewDepthTexture, ViewTarget, ViewUniformOffset},
     },
 };
@@ -47,10 +47,10 @@ pub(super) struct Canvases<'w, 's> {
 }
 
 /// One camera's part of its root's buffers.
-struct Canvas<'a> {
-    mask: &'a Mask,
-    vertices: &'a Buffer,
-    pipelines: &'a TargetPipelines,
+pub(super) struct Canvas<'a> {
+    pub mask: &'a Mask,
+    pub vertices: &'a Buffer,
+    pub pipelines: &'a TargetPipelines,
     history: Option<&'a BindGroup>,
     root: &'a ExtractedCamera,
     target: &'a ViewTarget,
@@ -58,8 +58,8 @@ struct Canvas<'a> {
 }
 
 impl Canvases<'_, '_> {
-    fn get(&self, camera: Entity) -> Option<Canvas<'_>> {
-        let mask = self.masks.of_camera.get(&camera).filter(|mask| !mask.scissor.is_empty())?;
+    pub fn get(&self, camera: Entity) -> Option<Canvas<'_>> {
+        let mask = self.masks.of_camera.get(&camera)?;
         let (root, view, &msaa, target, depth) = self.roots.get(mask.root).ok()?;
         Some(Canvas {
             mask,
@@ -75,16 +75,17 @@ impl Canvases<'_, '_> {
 
 /// Whether a pass ends by resolving the samples of the whole target, which is costly.
 #[derive(Clone, Copy, PartialEq)]
-enum Resolve {
+pub(super) enum Resolve {
     Now,
     Later,
 }
 
 impl<'a> Canvas<'a> {
-    fn begin<'p>(
+    pub fn begin<'p>(
         &self,
         ctx: &'p mut RenderContext,
-        depth: LoadOp<f32>,
+        depth: &TextureView,
+        load: LoadOp<f32>,
         resolve: Resolve,
     ) -> TrackedRenderPass<'p> {
         let mut colour = self.target.get_color_attachment();
@@ -93,8 +94,8 @@ impl<'a> Canvas<'a> {
             label: Some("portal_view"),
             color_attachments: &[Some(colour)],
             depth_stencil_attachment: Some(RenderPassDepthStencilAttachment {
-                view: self.depth.view(),
-                depth_ops: Some(Operations { load: depth, store: StoreOp::Store }),
+                view: depth,
+                depth_ops: Some(Operations { load, store: StoreOp::Store }),
                 stencil_ops: None,
             }),
             ..default()
@@ -107,7 +108,7 @@ impl<'a> Canvas<'a> {
         pass
     }
 
-    fn draw_mask<'p>(&self, pass: &mut TrackedRenderPass<'p>)
+    pub fn draw_depths<'p>(&self, pass: &mut TrackedRenderPass<'p>)
     where
         'a: 'p,
     {
@@ -115,7 +116,14 @@ impl<'a> Canvas<'a> {
         pass.set_render_pipeline(&self.pipelines.opening);
         pass.draw(self.mask.opening.clone(), 0..1);
         pass.set_render_pipeline(&self.pipelines.seal);
-        pass.draw(self.mask.seals.clone(), 0..1);
+        pass.draw(self.mask.seals.start..self.mask.echoes.end, 0..1);
+    }
+
+    fn draw_mask<'p>(&self, pass: &mut TrackedRenderPass<'p>)
+    where
+        'a: 'p,
+    {
+        self.draw_depths(pass);
         if let Some(history) = self.history.filter(|_| !self.mask.echoes.is_empty()) {
             pass.set_render_pipeline(&self.pipelines.echo);
             pass.set_bind_group(0, history, &[]);
@@ -124,12 +132,17 @@ impl<'a> Canvas<'a> {
     }
 }
 
-/// Takes over the root's clearing of depth, and seals its children. Bevy's own passes do the rest.
-pub(super) fn seal_root(camera: Res<CurrentView>, canvases: Canvases, mut ctx: RenderContext) {
-    if let Some(canvas) = canvases.get(camera.0).filter(|canvas| canvas.mask.root == camera.0) {
-        canvas.depth.get_attachment(StoreOp::Store);
-        canvas.draw_mask(&mut canvas.begin(&mut ctx, LoadOp::Clear(0.0), Resolve::Later));
-    }
+/// Takes over the clearing of depth, for a root or a view that Bevy's own passes will draw. They
+/// know no scissor, so for a view all else is blocked.
+pub(super) fn mask_for_bevys_passes(
+    camera: ViewQuery<&ViewDepthTexture>,
+    canvases: Canvases,
+    mut ctx: RenderContext,
+) {
+    let Some(canvas) = canvases.get(camera.entity()) else { return };
+    let clear = LoadOp::Clear(if canvas.mask.root == camera.entity() { 0.0 } else { 1.0 });
+    camera.into_inner().get_attachment(StoreOp::Store);
+    canvas.draw_mask(&mut canvas.begin(&mut ctx, canvas.depth.view(), clear, Resolve::Later));
 }
 
 #[derive(SystemParam)]
@@ -164,7 +177,7 @@ pub(super) fn draw_view(
     let backdrop = transmissive.and(transmission);
 
     let resolve = if backdrop.is_some() { Resolve::Now } else { Resolve::Later };
-    let mut pass = canvas.begin(&mut ctx, LoadOp::Load, resolve);
+    let mut pass = canvas.begin(&mut ctx, canvas.depth.view(), LoadOp::Load, resolve);
     canvas.draw_mask(&mut pass);
     report(phases.opaque.get(key).map(|phase| phase.render(&mut pass, world, camera)));
     report(phases.alpha_mask.get(key).map(|phase| phase.render(&mut pass, world, camera)));
@@ -178,7 +191,7 @@ pub(super) fn draw_view(
     if let Some(backdrop) = backdrop {
         drop(pass);
         copy_pixels(&mut ctx, canvas.target.main_texture(), &backdrop.texture, canvas.mask.scissor);
-        pass = canvas.begin(&mut ctx, LoadOp::Load, Resolve::Later);
+        pass = canvas.begin(&mut ctx, canvas.depth.view(), LoadOp::Load, Resolve::Later);
     }
     report(transmissive.map(|phase| phase.render(&mut pass, world, camera)));
     report(phases.transparent.get(key).map(|phase| phase.render(&mut pass, world, camera)));

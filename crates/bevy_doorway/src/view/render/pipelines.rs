@@ -16,7 +16,6 @@ use super::masks::Vertex;
 
 #[derive(Resource)]
 pub(super) struct MaskPipelines {
-    shader: ShaderModule,
     history_layout: BindGroupLayout,
     sampler: Sampler,
     for_target: HashMap<(TextureFormat, Msaa), TargetPipelines>,
@@ -26,6 +25,9 @@ pub(super) struct TargetPipelines {
     pub opening: RenderPipeline,
     pub seal: RenderPipeline,
     pub echo: RenderPipeline,
+    pub merge_depth: RenderPipeline,
+    pub restore_depth: RenderPipeline,
+    pub depth_layout: BindGroupLayout,
 }
 
 impl FromWorld for MaskPipelines {
@@ -36,10 +38,6 @@ impl FromWorld for MaskPipelines {
             sampler(SamplerBindingType::Filtering),
         );
         Self {
-            shader: device.create_and_validate_shader_module(ShaderModuleDescriptor {
-                label: Some("portal_mask"),
-                source: ShaderSource::Wgsl(include_str!("mask.wgsl").into()),
-            }),
             history_layout: device.create_bind_group_layout(
                 "portal_history",
                 &BindGroupLayoutEntries::sequential(ShaderStages::FRAGMENT, history),
@@ -69,18 +67,31 @@ impl MaskPipelines {
         let formats = [VertexFormat::Float32x3, VertexFormat::Float32x3, VertexFormat::Float32x4];
         let vertex =
             bevy::mesh::VertexBufferLayout::from_vertex_formats(VertexStepMode::Vertex, formats);
-        let pipeline = |fragment, depth_compare, history: Option<&BindGroupLayout>| {
+        let (depth_type, depth) = match msaa {
+            Msaa::Off => ("texture_depth_2d", texture_depth_2d()),
+            _ => ("texture_depth_multisampled_2d", texture_depth_2d_multisampled()),
+        };
+        let depths =
+            BindGroupLayoutEntries::with_indices(ShaderStages::FRAGMENT, ((2, depth), (3, depth)));
+        let depth_layout = device.create_bind_group_layout("portal_true_depth", &depths);
+        let shader = &device.create_and_validate_shader_module(ShaderModuleDescriptor {
+            label: Some("portal_mask"),
+            source: ShaderSource::Wgsl(
+                format!("alias DepthTexture = {depth_type};\n{}", include_str!("mask.wgsl")).into(),
+            ),
+        });
+        let pipeline = |fragment, depth_compare, bindings: Option<&BindGroupLayout>| {
             let write_mask =
-                if history.is_some() { ColorWrites::ALL } else { ColorWrites::empty() };
+                if fragment == "echo" { ColorWrites::ALL } else { ColorWrites::empty() };
             let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
-                bind_group_layouts: &Vec::from_iter(history.map(|layout| Some(&**layout))),
+                bind_group_layouts: &Vec::from_iter(bindings.map(|layout| Some(&**layout))),
                 ..default()
             });
             device.create_render_pipeline(&RawRenderPipelineDescriptor {
                 label: Some("portal_mask"),
                 layout: Some(&layout),
                 vertex: RawVertexState {
-                    module: &self.shader,
+                    module: shader,
                     entry_point: Some("vertex"),
                     buffers: &[RawVertexBufferLayout {
                         array_stride: size_of::<Vertex>() as u64,
@@ -90,7 +101,7 @@ impl MaskPipelines {
                     compilation_options: default(),
                 },
                 fragment: Some(RawFragmentState {
-                    module: &self.shader,
+                    module: shader,
                     entry_point: Some(fragment),
                     targets: &[Some(ColorTargetState { format, blend: None, write_mask })],
                     compilation_options: default(),
@@ -111,7 +122,10 @@ impl MaskPipelines {
         TargetPipelines {
             opening: pipeline("depth_only", CompareFunction::Always, None),
             seal: pipeline("depth_only", CompareFunction::Greater, None),
-            echo: pipeline("echo", CompareFunction::Greater, Some(&self.history_layout)),
+            echo: pipeline("echo", CompareFunction::GreaterEqual, Some(&self.history_layout)),
+            merge_depth: pipeline("merge_depth", CompareFunction::Always, Some(&depth_layout)),
+            restore_depth: pipeline("restore_depth", CompareFunction::Always, Some(&depth_layout)),
+            depth_layout,
         }
     }
 }

@@ -14,14 +14,24 @@ use crate::support::{twin::Joined, yard::Yard};
 fn ahoy_character_runs_through_an_uncut_wall_as_over_open_floor() {
     let path = |joined| {
         let mut yard = Yard::without_walls(joined, 1, |app| {
-            let hold_forward = |mut input: Single<&mut AccumulatedInput>| input.last_movement = Some(Vec2::Y);
-            app.add_plugins((InputPlugin, EnhancedInputPlugin, AhoyPlugins::default(), adapter::plugin))
-                .add_systems(FixedUpdate, hold_forward);
+            let hold_forward =
+                |mut input: Single<&mut AccumulatedInput>| input.last_movement = Some(Vec2::Y);
+            app.add_plugins((
+                InputPlugin,
+                EnhancedInputPlugin,
+                AhoyPlugins::default(),
+                adapter::plugin,
+            ))
+            .add_systems(FixedUpdate, hold_forward);
         });
         if joined != Joined::ByDoorways {
             yard.add_walls();
         }
-        let body = (CharacterController::default(), CharacterLook::default(), Collider::cylinder(0.4, 1.8));
+        let body = (
+            CharacterController::default(),
+            CharacterLook::default(),
+            Collider::cylinder(0.4, 1.8),
+        );
         let character = yard.world_mut().spawn((body, Transform::from_xyz(0.1, 0.92, 3.0))).id();
         let step = |_| {
             yard.update();

@@ -36,13 +36,17 @@ fn slow_body_lands_outside_a_floor_exit_with_a_minimum_speed() {
         (crossings(&app).len(), position(&app, body))
     };
     let (count, at) = crossings_with(9.0);
-    assert!(count == 1 && (at.y - 0.2).abs() < 0.01 && (at.x - 10.0).abs() > 1.0, "{count} crossings, to {at}");
+    assert!(
+        count == 1 && (at.y - 0.2).abs() < 0.01 && (at.x - 10.0).abs() > 1.0,
+        "{count} crossings, to {at}"
+    );
     assert!(crossings_with(0.0).0 > 1);
 }
 
 #[test]
 fn speed_is_capped_and_the_exit_centred() {
-    let mut app = pit(WALL, CrossingAids { max_speed: Some(3.0), exit_at_centre: true, ..default() });
+    let mut app =
+        pit(WALL, CrossingAids { max_speed: Some(3.0), exit_at_centre: true, ..default() });
     let body = throw(&mut app, cube(0.3), Vec3::new(0.6, 5.0, 0.5), Vec3::ZERO);
     run_until_crossed(&mut app);
     assert!((velocity(&app, body).length() - 3.0).abs() < 1e-3);

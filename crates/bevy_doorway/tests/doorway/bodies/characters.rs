@@ -13,12 +13,27 @@ use crate::support::{
 const STANDING: f32 = 0.86;
 
 /// Walks forward at 3 m/s, then drops to the ground at up to 3 m/s.
-fn walk(mut walkers: Query<(Entity, &mut Transform, &Collider, &Clearance)>, mover: MoveAndSlide, time: Res<Time>) {
+fn walk(
+    mut walkers: Query<(Entity, &mut Transform, &Collider, &Clearance)>,
+    mover: MoveAndSlide,
+    time: Res<Time>,
+) {
     for (walker, mut pose, shape, clearance) in &mut walkers {
         let filter = clearance.filter(SpatialQueryFilter::from_excluded_entities([walker]));
         let velocity = pose.forward().with_y(0.0) * 3.0;
         let accept = |_: MoveAndSlideHitData| MoveAndSlideHitResponse::Accept;
-        pose.translation = mover.move_and_slide(shape, pose.translation, pose.rotation, velocity, time.delta(), &default(), &filter, accept).position;
+        pose.translation = mover
+            .move_and_slide(
+                shape,
+                pose.translation,
+                pose.rotation,
+                velocity,
+                time.delta(),
+                &default(),
+                &filter,
+                accept,
+            )
+            .position;
         let drop = Vec3::NEG_Y * 3.0 * time.delta_secs();
         let ground = mover.cast_move(shape, pose.translation, pose.rotation, drop, 0.01, &filter);
         pose.translation.y -= ground.map_or(drop.length(), |ground| ground.distance);
@@ -33,7 +48,12 @@ fn yard(joined: Joined, seed: u64) -> Yard {
 }
 
 fn walker(yard: &mut Yard, pose: Transform) -> Entity {
-    let body = (RigidBody::Kinematic, CustomPositionIntegration, Collider::capsule(0.3, 1.1), Clearance::default());
+    let body = (
+        RigidBody::Kinematic,
+        CustomPositionIntegration,
+        Collider::capsule(0.3, 1.1),
+        Clearance::default(),
+    );
     yard.world_mut().spawn((body, pose)).id()
 }
 
@@ -49,7 +69,11 @@ fn character_walks_through_an_uncut_wall_at_an_even_pace_and_height() {
         for tick in 1..=64u8 {
             yard.update();
             let expected = Vec3::new(0.2, STANDING, 1.5 - 3.0 * f32::from(tick) / 64.0);
-            assert!(yard.place(walker).distance(expected) < 5e-3, "tick {tick}: {}", yard.place(walker));
+            assert!(
+                yard.place(walker).distance(expected) < 5e-3,
+                "tick {tick}: {}",
+                yard.place(walker)
+            );
         }
         assert_eq!(yard.crossings(), 1);
     }
@@ -62,7 +86,10 @@ fn character_is_stopped_beside_the_portal_behind_it_and_when_it_is_closed() {
     let behind = walker(&mut yard, turned_round(Transform::from_xyz(-0.5, STANDING, -0.8)));
     let through = walker(&mut yard, before_the_wall(0.5));
     run(&mut yard, 64);
-    assert!((yard.place(beside).z - 0.31).abs() < 0.01 && (position(&yard, behind).z + 0.51).abs() < 0.01);
+    assert!(
+        (yard.place(beside).z - 0.31).abs() < 0.01
+            && (position(&yard, behind).z + 0.51).abs() < 0.01
+    );
     assert!(yard.place(through).z < -1.4);
 
     let mut closed = self::yard(Joined::NotAtAll, 1);
@@ -96,11 +123,16 @@ fn character_slides_along_the_rim_and_never_into_the_wall() {
 fn character_keeps_walking_through_an_exit_that_is_tilted_and_has_a_step() {
     for tilt in [-5.0_f32, 5.0] {
         let mut yard = yard(Joined::ByPortals, 0);
-        let sill = Transform::from_xyz(0.0, -0.02, -0.2).with_rotation(Quat::from_rotation_x(tilt.to_radians()));
+        let sill = Transform::from_xyz(0.0, -0.02, -0.2)
+            .with_rotation(Quat::from_rotation_x(tilt.to_radians()));
         let (exit, pose) = (yard.portals[1], yard.far * sill * turned_round(DOORWAY));
         yard.world_mut().entity_mut(exit).insert(pose);
         let walker = walker(&mut yard, before_the_wall(0.0));
         run(&mut yard, 64);
-        assert!(yard.place(walker).z < -1.5 && (yard.place(walker).y - STANDING).abs() < 0.01, "{}", yard.place(walker));
+        assert!(
+            yard.place(walker).z < -1.5 && (yard.place(walker).y - STANDING).abs() < 0.01,
+            "{}",
+            yard.place(walker)
+        );
     }
 }

@@ -17,7 +17,11 @@ fn cube_rests_half_way_for_ten_seconds_awake_or_asleep() {
         yard.world_mut().entity_mut(wakeful).insert(SleepingDisabled);
         run(&mut yard, 640);
         for (body, x) in [(sleepy, -0.5), (wakeful, 0.5)] {
-            assert!(yard.place(body).distance(Vec3::new(x, 0.25, z)) < 1e-3, "{}", yard.place(body));
+            assert!(
+                yard.place(body).distance(Vec3::new(x, 0.25, z)) < 1e-3,
+                "{}",
+                yard.place(body)
+            );
         }
         assert!(yard.world().entity(sleepy).contains::<Sleeping>());
     }
@@ -26,7 +30,8 @@ fn cube_rests_half_way_for_ten_seconds_awake_or_asleep() {
 #[test]
 fn sleeping_plank_falls_when_its_far_support_goes() {
     let mut yard = Yard::new(Joined::ByPortals, 0);
-    let [far, _] = [-1.0, 1.2].map(|z| yard.put(fixed([0.0, 0.25, z], [1.0, 0.5, 0.3]), Vec3::ZERO));
+    let [far, _] =
+        [-1.0, 1.2].map(|z| yard.put(fixed([0.0, 0.25, z], [1.0, 0.5, 0.3]), Vec3::ZERO));
     let plank = yard.throw(Collider::cuboid(0.4, 0.1, 3.0), [0.0, 0.55, 0.1], [0.0; 3]);
     run(&mut yard, 100);
     assert!(yard.world().entity(plank).contains::<Sleeping>());
@@ -39,7 +44,9 @@ fn sleeping_plank_falls_when_its_far_support_goes() {
 fn body_ends_in_free_space_when_its_portal_is_relinked_moved_or_removed() {
     let changes: [fn(&mut World, [Entity; 2]); 4] = [
         |world, [entry, _]| {
-            let other = world.spawn((Portal::rectangle(2.0, 2.0), Transform::from_xyz(0.0, 1.0, 15.0))).id();
+            let other = world
+                .spawn((Portal::rectangle(2.0, 2.0), Transform::from_xyz(0.0, 1.0, 15.0)))
+                .id();
             world.entity_mut(entry).link_portal(other);
         },
         |world, [entry, _]| world.get_mut::<Transform>(entry).unwrap().translation.x += 4.0,
@@ -54,7 +61,11 @@ fn body_ends_in_free_space_when_its_portal_is_relinked_moved_or_removed() {
             let portals = yard.portals;
             change(yard.world_mut(), portals);
             run(&mut yard, 64);
-            assert!(yard.place(body).distance(Vec3::new(0.0, 0.25, 0.25 * z.signum())) < 0.01, "{}", yard.place(body));
+            assert!(
+                yard.place(body).distance(Vec3::new(0.0, 0.25, 0.25 * z.signum())) < 0.01,
+                "{}",
+                yard.place(body)
+            );
         }
     }
 }
@@ -90,15 +101,26 @@ fn protruding_half_fires_events_and_sensors_under_the_real_entity() {
     world.entity_mut(sensor).insert((Sensor, CollidingEntities::default()));
     world
         .entity_mut(pole)
-        .insert((GravityScale(0.0), CollisionEventsEnabled, Restitution::new(1.0).with_combine_rule(CoefficientCombine::Max)))
-        .observe(|start: On<CollisionStart>, mut log: ResMut<Log>| log.0.push((start.collider2, true)))
+        .insert((
+            GravityScale(0.0),
+            CollisionEventsEnabled,
+            Restitution::new(1.0).with_combine_rule(CoefficientCombine::Max),
+        ))
+        .observe(|start: On<CollisionStart>, mut log: ResMut<Log>| {
+            log.0.push((start.collider2, true))
+        })
         .observe(|end: On<CollisionEnd>, mut log: ResMut<Log>| log.0.push((end.collider2, false)));
 
     run(&mut yard, 40);
     assert!(yard.world().get::<CollidingEntities>(sensor).unwrap().contains(&pole));
     run(&mut yard, 80);
-    assert!(yard.world().get::<CollidingEntities>(sensor).unwrap().is_empty() && yard.crossings() == 0);
-    assert_eq!(yard.world().resource::<Log>().0, [(sensor, true), (post, true), (post, false), (sensor, false)]);
+    assert!(
+        yard.world().get::<CollidingEntities>(sensor).unwrap().is_empty() && yard.crossings() == 0
+    );
+    assert_eq!(
+        yard.world().resource::<Log>().0,
+        [(sensor, true), (post, true), (post, false), (sensor, false)]
+    );
 }
 
 #[test]
@@ -110,7 +132,11 @@ fn world_saved_with_a_body_half_way_goes_on_from_there() {
 
     // Avian's colliders are not reflected, so a game makes them again as it loads.
     let world = yard.world_mut();
-    let colliders: Vec<_> = world.query::<(Entity, &Collider)>().iter(world).map(|(entity, shape)| (entity, shape.clone())).collect();
+    let colliders: Vec<_> = world
+        .query::<(Entity, &Collider)>()
+        .iter(world)
+        .map(|(entity, shape)| (entity, shape.clone()))
+        .collect();
     let registry = yard.world().resource::<AppTypeRegistry>().read();
     let saved = DynamicWorldBuilder::from_world(yard.world(), &registry)
         .deny_all()
@@ -124,7 +150,9 @@ fn world_saved_with_a_body_half_way_goes_on_from_there() {
     drop(registry);
     let (mut loaded, mut entities) = (physics(|_| {}), EntityHashMap::default());
     saved.write_to_world(loaded.world_mut(), &mut entities).unwrap();
-    loaded.world_mut().insert_batch(colliders.into_iter().map(|(entity, shape)| (entities[&entity], shape)));
+    loaded
+        .world_mut()
+        .insert_batch(colliders.into_iter().map(|(entity, shape)| (entities[&entity], shape)));
 
     run(&mut yard, 64);
     run(&mut loaded, 64);

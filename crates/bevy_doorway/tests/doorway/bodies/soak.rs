@@ -21,12 +21,18 @@ fn toward_walls() -> [Transform; 6] {
 pub fn closed_room(world: &mut World, room: Transform) {
     for wall in toward_walls() {
         let pose = room * wall * Transform::from_xyz(0.0, 0.0, -REACH - 0.25);
-        world.spawn((RigidBody::Static, Collider::cuboid(2.0 * REACH + 1.0, 2.0 * REACH + 1.0, 0.5), pose));
+        world.spawn((
+            RigidBody::Static,
+            Collider::cuboid(2.0 * REACH + 1.0, 2.0 * REACH + 1.0, 0.5),
+            pose,
+        ));
     }
 }
 
 pub fn is_inside(rooms: &[Transform], point: Vec3) -> bool {
-    let reach = |room: &Transform| room.compute_affine().inverse().transform_point3(point).abs().max_element();
+    let reach = |room: &Transform| {
+        room.compute_affine().inverse().transform_point3(point).abs().max_element()
+    };
     point.is_finite() && rooms.iter().any(|room| reach(room) < REACH + 0.25)
 }
 
@@ -50,24 +56,36 @@ fn soak(seed: u64, ticks: usize) -> Vec<Vec3> {
     let mut portals = Vec::new();
     for room in rooms {
         closed_room(app.world_mut(), room);
-        portals.extend(toward_walls().map(|wall| (app.world_mut().spawn(Portal::default()).id(), room * wall)));
+        portals.extend(
+            toward_walls().map(|wall| (app.world_mut().spawn(Portal::default()).id(), room * wall)),
+        );
     }
     let bodies: Vec<_> = (0..200)
         .map(|i| {
             let place = UVec3::new(i / 3 % 5, i / 15 % 3, i / 45).as_vec3() * 1.3 - 2.6;
-            throw(&mut app, shape(i as usize), rooms[i as usize % 3] * place, arbitrary_pose(random.u64(..), Vec3::ZERO).translation)
+            throw(
+                &mut app,
+                shape(i as usize),
+                rooms[i as usize % 3] * place,
+                arbitrary_pose(random.u64(..), Vec3::ZERO).translation,
+            )
         })
         .collect();
 
     for tick in (0..ticks).step_by(25) {
         for _ in 0..if tick == 0 { 20 } else { 1 } {
             let [(a, wall), (b, _)] = [(); 2].map(|()| portals[random.usize(..portals.len())]);
-            let on_wall = Transform::from_xyz(3.6 * random.f32() - 1.8, 3.6 * random.f32() - 1.8, -REACH);
-            let shape = if random.bool() { Portal::rectangle(3.0, 3.0) } else { Portal::ellipse(3.0, 3.0) };
+            let on_wall =
+                Transform::from_xyz(3.6 * random.f32() - 1.8, 3.6 * random.f32() - 1.8, -REACH);
+            let shape =
+                if random.bool() { Portal::rectangle(3.0, 3.0) } else { Portal::ellipse(3.0, 3.0) };
             let pose = wall * on_wall.with_rotation(Quat::from_rotation_z(6.3 * random.f32()));
             app.world_mut().entity_mut(a).insert((pose, shape));
             if app.world().get::<Portal>(b) != Some(&Portal::default()) {
-                app.world_mut().entity_mut(a).link_portal(b).insert(CrossingAids { max_speed: Some(25.0), ..default() });
+                app.world_mut()
+                    .entity_mut(a)
+                    .link_portal(b)
+                    .insert(CrossingAids { max_speed: Some(25.0), ..default() });
             }
         }
         for _ in 0..40 {
@@ -76,7 +94,11 @@ fn soak(seed: u64, ticks: usize) -> Vec<Vec3> {
         }
         run(&mut app, 25);
         for &body in &bodies {
-            assert!(is_inside(&rooms, position(&app, body)), "seed {seed}, tick {tick}: {body} is at {}", position(&app, body));
+            assert!(
+                is_inside(&rooms, position(&app, body)),
+                "seed {seed}, tick {tick}: {body} is at {}",
+                position(&app, body)
+            );
         }
     }
     println!("{} crossings", crossings(&app).len());

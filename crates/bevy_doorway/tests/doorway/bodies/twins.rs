@@ -11,7 +11,9 @@ const AFTER_A_COLLISION: f32 = 0.1;
 
 #[test]
 fn throwing() {
-    assert_twin_paths(ALONE, |yard| vec![yard.throw(Collider::sphere(0.2), [0.3, 0.8, 2.0], [-0.5, 3.0, -5.0])]);
+    assert_twin_paths(ALONE, |yard| {
+        vec![yard.throw(Collider::sphere(0.2), [0.3, 0.8, 2.0], [-0.5, 3.0, -5.0])]
+    });
     assert_twin_paths(ALONE, |yard| vec![yard.throw(cube(0.4), [0.0, 1.0, 1.0], [0.2, 1.0, -4.0])]);
 }
 
@@ -19,21 +21,29 @@ fn throwing() {
 fn tumbling_without_gravity() {
     assert_twin_paths(ALONE, |yard| {
         let body = yard.throw(Collider::cuboid(0.2, 0.4, 0.8), [0.0, 1.0, 1.0], [0.1, 0.0, -1.5]);
-        yard.world_mut().entity_mut(body).insert((GravityScale(0.0), AngularVelocity(Vec3::new(1.0, 3.0, 2.0))));
+        yard.world_mut()
+            .entity_mut(body)
+            .insert((GravityScale(0.0), AngularVelocity(Vec3::new(1.0, 3.0, 2.0))));
         vec![body]
     });
 }
 
 #[test]
 fn sliding() {
-    assert_twin_paths(ALONE, |yard| vec![yard.throw(cube(0.5), [0.0, 0.25, 1.0], [0.3, 0.0, -5.0])]);
-    assert_twin_paths(ALONE, |yard| vec![yard.throw(cube(0.5), [0.0, 0.25, 0.4], [0.0, 0.0, -2.1])]);
+    assert_twin_paths(ALONE, |yard| {
+        vec![yard.throw(cube(0.5), [0.0, 0.25, 1.0], [0.3, 0.0, -5.0])]
+    });
+    assert_twin_paths(ALONE, |yard| {
+        vec![yard.throw(cube(0.5), [0.0, 0.25, 0.4], [0.0, 0.0, -2.1])]
+    });
 }
 
 #[test]
 fn rolling() {
     for speed in [0.6, 6.0] {
-        assert_twin_paths(ALONE, |yard| vec![yard.throw(Collider::sphere(0.25), [0.0, 0.25, 0.5], [0.0, 0.0, -speed])]);
+        assert_twin_paths(ALONE, |yard| {
+            vec![yard.throw(Collider::sphere(0.25), [0.0, 0.25, 0.5], [0.0, 0.0, -speed])]
+        });
     }
 }
 
@@ -81,8 +91,9 @@ fn stack_stands_across_the_sill() {
 fn body_of_several_colliders_slides_through() {
     assert_twin_paths(ALONE, |yard| {
         let body = yard.throw(cube(0.3), [0.0, 0.15, 1.2], [0.0, 0.0, -5.0]);
-        yard.world_mut().entity_mut(body).with_child((cube(0.3), Transform::from_xyz(0.0, 0.0, -0.6)));
+        yard.world_mut()
+            .entity_mut(body)
+            .with_child((cube(0.3), Transform::from_xyz(0.0, 0.0, -0.6)));
         vec![body]
     });
 }
-

@@ -12,17 +12,36 @@ use crate::support::{
 
 /// Ways to build a wall whose face is the plane `z = 0`.
 fn kinds_of_wall() -> Vec<(&'static str, Vec<(Transform, Collider)>)> {
-    let block = |x: f32, width: f32| (Transform::from_xyz(x, 2.0, -0.1), Collider::cuboid(width, 4.0, 0.2));
+    let block =
+        |x: f32, width: f32| (Transform::from_xyz(x, 2.0, -0.1), Collider::cuboid(width, 4.0, 0.2));
     let mesh = Mesh::from(Cuboid::new(12.0, 4.0, 0.2));
     let centre = block(0.0, 12.0).0;
     let halves = [block(-2.9, 6.0), block(3.1, 6.0)];
-    let upright = Transform::from_xyz(0.0, 2.0, 0.0).with_rotation(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
+    let upright = Transform::from_xyz(0.0, 2.0, 0.0)
+        .with_rotation(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
     vec![
         ("box", vec![block(0.0, 12.0)]),
         ("hull", vec![(centre, Collider::convex_hull_from_mesh(&mesh).unwrap())]),
         ("mesh", vec![(centre, Collider::trimesh_from_mesh(&mesh).unwrap())]),
-        ("compound", vec![(default(), Collider::compound(halves.iter().map(|(pose, shape)| (pose.translation, Quat::IDENTITY, shape.clone())).collect()))]),
-        ("heightfield", vec![(upright, Collider::heightfield(vec![vec![0.0; 9]; 9], Vec3::new(12.0, 1.0, 4.0)))]),
+        (
+            "compound",
+            vec![(
+                default(),
+                Collider::compound(
+                    halves
+                        .iter()
+                        .map(|(pose, shape)| (pose.translation, Quat::IDENTITY, shape.clone()))
+                        .collect(),
+                ),
+            )],
+        ),
+        (
+            "heightfield",
+            vec![(
+                upright,
+                Collider::heightfield(vec![vec![0.0; 9]; 9], Vec3::new(12.0, 1.0, 4.0)),
+            )],
+        ),
         ("several", halves.into()),
     ]
 }
@@ -39,7 +58,8 @@ fn every_kind_of_wall_opens_and_stays_solid_beside_and_behind() {
         let flying = yard.throw(Collider::capsule(0.2, 0.4), [0.1, 1.4, 1.0], [0.0, 1.0, -6.0]);
         let sliding = yard.throw(cube(0.4), [0.0, 0.2, 1.5], [0.0, 0.0, -5.0]);
         let beside = yard.throw(Collider::capsule(0.2, 0.4), [2.0, 1.2, 1.0], [0.0, 1.0, -6.0]);
-        let too_wide = yard.throw(Collider::cuboid(2.4, 0.3, 0.3), [0.0, 1.0, 4.0], [0.0, 0.0, -4.0]);
+        let too_wide =
+            yard.throw(Collider::cuboid(2.4, 0.3, 0.3), [0.0, 1.0, 4.0], [0.0, 0.0, -4.0]);
         let behind = throw(&mut yard, cube(0.3), Vec3::new(0.5, 1.5, -1.0), Vec3::Z * 3.0);
         for body in [too_wide, behind] {
             yard.world_mut().entity_mut(body).insert(GravityScale(0.0));
@@ -82,7 +102,8 @@ fn wall_holds_against_a_closed_portal_or_a_body_that_opts_out() {
 fn opening_a_floor_wakes_what_rests_on_it_and_leaves_the_rest() {
     let mut app = physics(|_| {});
     app.world_mut().spawn(fixed([0.0, -0.5, 0.0], [20.0, 1.0, 20.0]));
-    let [over, on_the_rim] = [0.0, 1.1].map(|x| throw(&mut app, cube(0.5), Vec3::new(x, 0.25, 0.0), Vec3::ZERO));
+    let [over, on_the_rim] =
+        [0.0, 1.1].map(|x| throw(&mut app, cube(0.5), Vec3::new(x, 0.25, 0.0), Vec3::ZERO));
     run(&mut app, 100);
     assert!(app.world().entity(over).contains::<Sleeping>());
     pair(app.world_mut(), facing_up(Vec3::ZERO), Transform::from_xyz(50.0, 0.0, 0.0));
@@ -102,21 +123,39 @@ fn grazing_the_rim_never_leaves_the_level() {
     let on_wall = Transform::from_xyz(0.0, 0.0, -super::soak::REACH);
     let ends = pair(app.world_mut(), rooms[0] * on_wall, rooms[1] * on_wall);
     let mut random = fastrand::Rng::with_seed(1);
-    for (round, shape) in [Portal::rectangle(2.0, 2.0), Portal::ellipse(2.0, 2.0)].into_iter().cycle().take(10).enumerate() {
+    for (round, shape) in [Portal::rectangle(2.0, 2.0), Portal::ellipse(2.0, 2.0)]
+        .into_iter()
+        .cycle()
+        .take(10)
+        .enumerate()
+    {
         app.world_mut().insert_batch(ends.map(|end| (end, shape.clone())));
         let bodies: Vec<_> = (0..100)
             .map(|i| {
                 let direction = Vec2::from_angle(random.f32() * 6.3);
-                let rim = if round % 2 == 0 { direction / direction.abs().max_element() } else { direction };
+                let rim = if round % 2 == 0 {
+                    direction / direction.abs().max_element()
+                } else {
+                    direction
+                };
                 let aim = on_wall * (rim * (0.7 + 0.5 * random.f32())).extend(0.0);
                 let from = aim + Vec3::new(3.0 * random.f32() - 1.5, 3.0 * random.f32() - 1.5, 1.5);
-                let body = throw(&mut app, super::soak::shape(i), from, (aim - from).normalize() * (2.0 + 30.0 * random.f32()));
+                let body = throw(
+                    &mut app,
+                    super::soak::shape(i),
+                    from,
+                    (aim - from).normalize() * (2.0 + 30.0 * random.f32()),
+                );
                 app.world_mut().entity_mut(body).insert(CollisionLayers::new(0b10, 0b01)).id()
             })
             .collect();
         run(&mut app, 80);
         for body in bodies {
-            assert!(super::soak::is_inside(&rooms, position(&app, body)), "round {round}: {}", position(&app, body));
+            assert!(
+                super::soak::is_inside(&rooms, position(&app, body)),
+                "round {round}: {}",
+                position(&app, body)
+            );
             app.world_mut().despawn(body);
         }
     }

@@ -14,17 +14,13 @@ use doorway_offscreen::Offscreen;
 
 use crate::support::{
     arbitrary_pose,
-    house::{House, Walls, eye, middle},
+    house::{House, eye, middle, three_rooms as house},
     studio::{Studio, percent_different},
     twin::{Joined, STILL, Site, assert_twin_films, assert_twin_stills},
 };
 
 fn poses() -> [Transform; 3] {
     [eye(0.5, 3.5, 8.0), eye(-0.3, 0.8, -15.0), eye(0.0, 0.02, 50.0)]
-}
-
-fn house(site: &mut Site) {
-    House { rooms: 3, walls: Walls::Uncut, ..default() }.build(site);
 }
 
 #[test]
@@ -244,14 +240,20 @@ fn camera_that_has_changed_size_keeps_its_lights_and_shadows() {
     let pictures = [1.0, 0.2, 5.0].map(|scale| {
         let mut site = Site::new(studio.world_mut(), Joined::ByPortals, 0);
         site.placement = Box::new(move |_| Transform::from_scale(Vec3::splat(scale)));
-        site.doorway([0, 0], Transform::from_xyz(0.0, -9.0, 9.0), &Portal::default());
+
         site.block(0, Vec3::ZERO, Vec3::new(40.0, 0.1, 40.0), Color::WHITE);
         for x in [-4.0, 0.0, 4.0] {
             site.block(0, Vec3::new(x, 1.0, -7.0), Vec3::ONE, Color::WHITE);
-            let lamp = PointLight { intensity: 3e5 * scale * scale, range: 3.0 * scale, ..default() };
+            let lamp =
+                PointLight { intensity: 3e5 * scale * scale, range: 3.0 * scale, ..default() };
             site.spawn(0, Transform::from_xyz(x, 1.0, -12.0), lamp);
         }
-        let sun = DirectionalLight { shadow_maps_enabled: true, illuminance: 2000.0, shadow_depth_bias: 0.02 * scale, ..default() };
+        let sun = DirectionalLight {
+            shadow_maps_enabled: true,
+            illuminance: 2000.0,
+            shadow_depth_bias: 0.02 * scale,
+            ..default()
+        };
         site.spawn(0, Transform::default().looking_to(Vec3::new(0.2, -1.0, 0.5), Vec3::Y), sun);
         let pose = site.place(0) * eye(0.0, 0.0, 0.0);
         studio.new_camera(pose);
@@ -259,5 +261,8 @@ fn camera_that_has_changed_size_keeps_its_lights_and_shadows() {
         studio.shoot()
     });
     let sheet = crate::support::studio::save("sizes", &pictures.each_ref());
-    assert!(pictures.iter().all(|picture| percent_different(&pictures[0], picture, 32) < STILL), "{sheet}");
+    assert!(
+        pictures.iter().all(|picture| percent_different(&pictures[0], picture, 32) < STILL),
+        "{sheet}"
+    );
 }

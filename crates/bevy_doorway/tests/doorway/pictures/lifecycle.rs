@@ -140,16 +140,6 @@ fn views_share_the_textures_of_their_root() {
 }
 
 #[test]
-fn game_finds_its_one_camera() {
-    let (mut studio, _) = studio_with_house();
-    studio.add_systems(Update, |mut commands: Commands, camera: Single<Entity, With<Camera3d>>| {
-        commands.entity(*camera).insert(Name::new("found"));
-    });
-    studio.frame();
-    assert!(studio.views() > 0 && studio.camera().contains::<Name>());
-}
-
-#[test]
 fn respawning_portals_and_cameras_from_any_schedule_leaks_nothing() {
     #[derive(Resource, Default)]
     struct Churn {

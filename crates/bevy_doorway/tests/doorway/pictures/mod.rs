@@ -1,5 +1,9 @@
 mod budget;
+mod cameras;
 mod crossing;
+mod effects;
 mod features;
 mod geometry;
+mod half_way;
 mod lifecycle;
+mod looks;

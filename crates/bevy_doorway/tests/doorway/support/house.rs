@@ -32,6 +32,10 @@ impl Default for House {
     }
 }
 
+pub fn three_rooms(site: &mut Site) {
+    House { rooms: 3, walls: Walls::Uncut, ..default() }.build(site);
+}
+
 pub fn middle(room: usize) -> Vec3 {
     Vec3::Z * LENGTH * (0.5 - room as f32)
 }

@@ -23,15 +23,23 @@ impl Studio {
     }
 
     pub fn with(plugins: impl FnOnce(&mut App)) -> Self {
+        Self::on(doorway_offscreen::plugins(), plugins)
+    }
+
+    /// As a game does.
+    pub fn compiling_in_background() -> Self {
+        Self::on(doorway_offscreen::plugins().set(bevy::render::RenderPlugin::default()), |_| {})
+    }
+
+    fn on(bevy: bevy::app::PluginGroupBuilder, plugins: impl FnOnce(&mut App)) -> Self {
         static LOG: std::sync::Once = std::sync::Once::new();
         LOG.call_once(|| {
             _ = App::new().add_plugins(LogPlugin { level: bevy::log::Level::WARN, ..default() })
         });
 
         let mut app = App::new();
-        let start = std::panic::AssertUnwindSafe(|| {
-            _ = app.add_plugins(doorway_offscreen::plugins().disable::<LogPlugin>())
-        });
+        let start =
+            std::panic::AssertUnwindSafe(|| _ = app.add_plugins(bevy.disable::<LogPlugin>()));
         std::panic::catch_unwind(start).expect(
             "picture tests need a graphics adapter; on Debian, `scripts/test` installs lavapipe",
         );

@@ -5,10 +5,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_doorway::prelude::*;
 
-use super::{
-    crossings, pair, server, turned_round,
-    twin::Joined,
-};
+use super::{crossings, pair, server, turned_round, twin::Joined};
 
 pub const DOORWAY: Transform = Transform::from_xyz(0.0, 1.0, 0.0);
 
@@ -24,7 +21,11 @@ pub struct Yard {
 /// An app with Avian and no renderer.
 pub fn physics(plugins: impl FnOnce(&mut App)) -> App {
     let mut app = server(|app| {
-        app.add_plugins((AssetPlugin::default(), bevy::world_serialization::WorldSerializationPlugin, PhysicsPlugins::default()));
+        app.add_plugins((
+            AssetPlugin::default(),
+            bevy::world_serialization::WorldSerializationPlugin,
+            PhysicsPlugins::default(),
+        ));
         app.init_asset::<Mesh>();
         plugins(app);
     });
@@ -38,7 +39,11 @@ pub fn run(app: &mut App, ticks: usize) {
 }
 
 pub fn fixed(centre: [f32; 3], size: [f32; 3]) -> (Transform, RigidBody, Collider) {
-    (Transform::from_translation(centre.into()), RigidBody::Static, Collider::cuboid(size[0], size[1], size[2]))
+    (
+        Transform::from_translation(centre.into()),
+        RigidBody::Static,
+        Collider::cuboid(size[0], size[1], size[2]),
+    )
 }
 
 pub fn cube(side: f32) -> Collider {
@@ -58,7 +63,14 @@ pub fn velocity(app: &App, body: Entity) -> Vec3 {
 }
 
 pub fn throw(app: &mut App, shape: Collider, from: Vec3, velocity: Vec3) -> Entity {
-    app.world_mut().spawn((RigidBody::Dynamic, shape, Transform::from_translation(from), LinearVelocity(velocity))).id()
+    app.world_mut()
+        .spawn((
+            RigidBody::Dynamic,
+            shape,
+            Transform::from_translation(from),
+            LinearVelocity(velocity),
+        ))
+        .id()
 }
 
 impl Yard {
@@ -100,18 +112,28 @@ impl Yard {
     }
 
     /// Spawns something where it would stand by a real doorway.
-    pub fn put(&mut self, (pose, body, shape): (Transform, RigidBody, Collider), velocity: Vec3) -> Entity {
+    pub fn put(
+        &mut self,
+        (pose, body, shape): (Transform, RigidBody, Collider),
+        velocity: Vec3,
+    ) -> Entity {
         let side = if pose.translation.z < 0.0 { self.far } else { Transform::IDENTITY };
-        self.world_mut().spawn((side * pose, body, shape, LinearVelocity(side.rotation * velocity))).id()
+        self.world_mut()
+            .spawn((side * pose, body, shape, LinearVelocity(side.rotation * velocity)))
+            .id()
     }
 
     pub fn throw(&mut self, shape: Collider, from: [f32; 3], velocity: [f32; 3]) -> Entity {
-        self.put((Transform::from_translation(from.into()), RigidBody::Dynamic, shape), velocity.into())
+        self.put(
+            (Transform::from_translation(from.into()), RigidBody::Dynamic, shape),
+            velocity.into(),
+        )
     }
 
     /// Where a body would be by a real doorway.
     pub fn pose(&self, body: Entity) -> Transform {
-        let pose = Transform::from_translation(position(self, body)).with_rotation(self.world().get::<Rotation>(body).unwrap().0);
+        let pose = Transform::from_translation(position(self, body))
+            .with_rotation(self.world().get::<Rotation>(body).unwrap().0);
         match pose.translation.x > 35.0 {
             true => GlobalTransform::from(pose).reparented_to(&self.far.into()),
             false => pose,
@@ -137,16 +159,25 @@ pub fn assert_twin_paths(tolerance: f32, build: impl Fn(&mut Yard) -> Vec<Entity
         for _ in 0..128 {
             yard.update();
             // A point off the centre shows a wrong rotation too.
-            path.extend(bodies.iter().flat_map(|&body| [yard.place(body), yard.pose(body) * Vec3::splat(0.1)]));
+            path.extend(
+                bodies
+                    .iter()
+                    .flat_map(|&body| [yard.place(body), yard.pose(body) * Vec3::splat(0.1)]),
+            );
         }
         path
     };
     let real = paths(Joined::ByDoorways, 0);
-    let gap = |path: Vec<Vec3>| real.iter().zip(path).map(|(real, other)| real.distance(other)).fold(0.0, f32::max);
+    let gap = |path: Vec<Vec3>| {
+        real.iter().zip(path).map(|(real, other)| real.distance(other)).fold(0.0, f32::max)
+    };
     for seed in 0..4 {
         let gap = gap(paths(Joined::ByPortals, seed));
         println!("seed {seed}: the paths are {:.1} mm apart at most", gap * 1e3);
         assert!(gap <= tolerance, "the paths are {gap} m apart with seed {seed}");
     }
-    assert!(gap(paths(Joined::NotAtAll, 0)) > 2.0 * tolerance, "the paths are the same without the link");
+    assert!(
+        gap(paths(Joined::NotAtAll, 0)) > 2.0 * tolerance,
+        "the paths are the same without the link"
+    );
 }

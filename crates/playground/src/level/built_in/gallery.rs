@@ -32,10 +32,11 @@ pub fn build(kit: &mut Kit) -> Transform {
             kit.wall(span, HEIGHT, Plain(PLASTER))
         });
     }
-    let start = kit.stroll(eye(Vec2::new(0.0, 7.5), Vec2::ZERO), 3.5, 0.0);
+    let start =
+        kit.stroll(eye(Vec2::new(-BAY / 2.0, DEPTH - 0.8), Vec2::new(-BAY / 2.0, 0.0)), 3.5, 0.0);
 
     for ((place, level), colour) in
-        (0u8..).zip(&EXHIBITS).zip([MOSS, GOLD, CORAL, TEAL, VIOLET].into_iter().cycle())
+        (0u8..).zip(&EXHIBITS).zip([MOSS, GOLD, CORAL, TEAL, VIOLET, BLUE].into_iter().cycle())
     {
         let x = BAY * (f32::from(place) + 0.5) - half;
         kit.lamp(Vec3::new(x, HEIGHT - 0.8, 3.5), 170_000.0, 9.0);

@@ -81,23 +81,50 @@ impl<'w> Kit<'w> {
     }
 
     /// A dynamic body.
-    pub fn prop<S: Into<Mesh> + IntoCollider<Collider>>(&mut self, name: &str, pose: Transform, shape: S, paint: Paint) -> Entity {
-        let body = (RigidBody::Dynamic, shape.collider(), TransformInterpolation, Traced, Name::new(name.to_owned()));
+    pub fn prop<S: Into<Mesh> + IntoCollider<Collider>>(
+        &mut self,
+        name: &str,
+        pose: Transform,
+        shape: S,
+        paint: Paint,
+    ) -> Entity {
+        let body = (
+            RigidBody::Dynamic,
+            shape.collider(),
+            TransformInterpolation,
+            Traced,
+            Name::new(name.to_owned()),
+        );
         self.ornament(pose, shape, paint).insert(body).id()
     }
 
     /// An oval portal on a surface, with a glowing outline.
     pub fn oval(&mut self, name: &str, pose: Transform, size: Vec2, colour: Color) -> Entity {
-        let outline = Transform::from_xyz(0.0, 0.0, 0.01).with_scale(size.extend(1.0));
-        self.ornament(pose * outline, Annulus::new(0.495, 0.53).mesh().resolution(96), Paint::Glowing(colour));
-        self.spawn(pose, (Portal::Ellipse { size }, Name::new(name.to_owned()))).id()
+        let look = self.look(colour);
+        self.spawn(pose, (Portal::Ellipse { size }, look, Name::new(name.to_owned()))).id()
+    }
+
+    /// A glowing rim, and a dimmer iris.
+    pub fn look(&mut self, colour: Color) -> PortalLook {
+        let paints = [Paint::Glowing(colour), Paint::Polished(colour.darker(0.1))];
+        let [rim, closed] =
+            paints.map(|paint| Some(self.world.add_asset(paint.material(&self.tiles))));
+        PortalLook { rim, closed, ..default() }
     }
 
     /// A floor at `y = bottom`, a ceiling and four walls, with the entrance at `y = 0` in the one at +Z.
     pub fn hall(&mut self, half: Vec2, [bottom, top]: [f32; 2]) {
         let outer = half + SLAB;
-        self.block([-outer.x, bottom - SLAB, -outer.y], [outer.x, bottom, outer.y], Paint::Tiled(paint::STONE));
-        self.block([-outer.x, top, -outer.y], [outer.x, top + SLAB, outer.y], Paint::Plain(paint::PLASTER));
+        self.block(
+            [-outer.x, bottom - SLAB, -outer.y],
+            [outer.x, bottom, outer.y],
+            Paint::Tiled(paint::STONE),
+        );
+        self.block(
+            [-outer.x, top, -outer.y],
+            [outer.x, top + SLAB, outer.y],
+            Paint::Plain(paint::PLASTER),
+        );
         let walls = Paint::Tiled(paint::PLASTER);
         for side in [-1.0, 1.0] {
             self.block([side * half.x, bottom, -outer.y], [side * outer.x, top, outer.y], walls);

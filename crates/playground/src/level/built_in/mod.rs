@@ -5,6 +5,7 @@ mod fling_chamber;
 mod gallery;
 mod kit;
 mod long_tunnel;
+mod maze;
 mod paint;
 mod shrinking_tunnel;
 mod three_corners;
@@ -25,8 +26,12 @@ static GALLERY: BuiltIn =
     BuiltIn { name: "gallery", about: "a hall with a door to each level", build: gallery::build };
 
 /// The levels that the gallery leads to.
-static EXHIBITS: [BuiltIn; 5] = [
-    BuiltIn { name: "fling-chamber", about: "a pit that throws you, crates and a ragdoll across a hall", build: fling_chamber::build },
+static EXHIBITS: [BuiltIn; 6] = [
+    BuiltIn {
+        name: "fling-chamber",
+        about: "a pit that throws you, crates and a ragdoll across a hall",
+        build: fling_chamber::build,
+    },
     BuiltIn {
         name: "three-corners",
         about: "a square room with only three corners",
@@ -40,8 +45,18 @@ static EXHIBITS: [BuiltIn; 5] = [
     BuiltIn {
         name: "endless-corridor",
         about: "a corridor with no end",
-        build: endless_corridor::build },
-    BuiltIn { name: "shrinking-tunnel", about: "a tunnel that shrinks you one way and grows you the other", build: shrinking_tunnel::build },
+        build: endless_corridor::build,
+    },
+    BuiltIn {
+        name: "shrinking-tunnel",
+        about: "a tunnel that shrinks you one way and grows you the other",
+        build: shrinking_tunnel::build,
+    },
+    BuiltIn {
+        name: "maze",
+        about: "a maze with framed portals, a mirror and a security monitor",
+        build: maze::build,
+    },
 ];
 
 pub fn all() -> impl Iterator<Item = &'static BuiltIn> {

@@ -17,6 +17,8 @@ pub const TEAL: Color = Color::srgb(0.08, 0.55, 0.56);
 pub const GOLD: Color = Color::srgb(0.95, 0.68, 0.15);
 pub const MOSS: Color = Color::srgb(0.36, 0.52, 0.24);
 pub const VIOLET: Color = Color::srgb(0.45, 0.33, 0.65);
+pub const BLUE: Color = Color::srgb(0.1, 0.45, 0.95);
+pub const ORANGE: Color = Color::srgb(1.0, 0.45, 0.05);
 pub const LAMPLIGHT: Color = Color::srgb(1.0, 0.93, 0.82);
 
 /// How a surface looks.
@@ -43,7 +45,7 @@ impl Paint {
             }
             Self::Polished(colour) => rough(colour, 0.25),
             Self::Glowing(colour) => {
-                StandardMaterial { emissive: colour.to_linear() * 4.0, ..rough(Color::BLACK, 1.0) }
+                StandardMaterial { emissive: colour.to_linear() * 2.0, ..rough(Color::BLACK, 1.0) }
             }
         }
     }

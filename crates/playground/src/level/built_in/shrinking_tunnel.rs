@@ -20,7 +20,8 @@ pub fn build(kit: &mut Kit) -> Transform {
     for (x, z) in [(-5.0, -3.0), (5.0, -3.0), (0.0, 5.0)] {
         kit.lamp(Vec3::new(x, CEILING - 1.5, z), 900_000.0, 22.0);
     }
-    let large = kit.moved(at(-3.0, -1.0, 0.0).with_scale(Vec3::splat(SCALE)), |kit| porch(kit, "Large end"));
+    let large = kit
+        .moved(at(-3.0, -1.0, 0.0).with_scale(Vec3::splat(SCALE)), |kit| porch(kit, "Large end"));
     let small = kit.moved(at(4.0, -1.0, 0.0), |kit| porch(kit, "Small end"));
     kit.link(large, small);
 
@@ -41,7 +42,15 @@ fn porch(kit: &mut Kit, name: &str) -> Entity {
         kit.block([side * half, 0.0, -DEPTH], [side * (half + thick), BORE.y, 0.0], Tiled(VIOLET));
     }
     kit.block([-half - thick, BORE.y, -DEPTH], [half + thick, BORE.y + thick, 0.0], Tiled(VIOLET));
-    kit.block([-half - thick, 0.0, -DEPTH - thick], [half + thick, BORE.y + thick, -DEPTH], Tiled(VIOLET));
-    kit.ornament(Transform::from_xyz(0.0, 0.0, -DEPTH / 2.0), Cuboid::new(BORE.x, 0.004, DEPTH), Plain(SLATE));
+    kit.block(
+        [-half - thick, 0.0, -DEPTH - thick],
+        [half + thick, BORE.y + thick, -DEPTH],
+        Tiled(VIOLET),
+    );
+    kit.ornament(
+        Transform::from_xyz(0.0, 0.0, -DEPTH / 2.0),
+        Cuboid::new(BORE.x, 0.004, DEPTH),
+        Plain(SLATE),
+    );
     kit.portal(name, at(0.0, -DEPTH, 0.0), BORE)
 }

@@ -1,0 +1,78 @@
+//! Entities that Doorway spawns for Bevy's renderer, and that a game should never meet.
+
+use bevy::{
+    app::MainScheduleOrder,
+    ecs::{entity_disabling::Disabled, schedule::ScheduleLabel},
+    prelude::*,
+};
+
+/// Marks the cameras that draw portal views and the meshes that draw half-way objects.
+///
+/// They are [`Disabled`], and so hidden from queries, except late in [`PostUpdate`]: from
+/// [`DoorwaySystems::Slices`](crate::DoorwaySystems::Slices) on. Systems there can filter on this.
+#[derive(Component, Debug, Default)]
+pub struct PortalProxy;
+
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+enum Around {
+    BeforeLast,
+    AfterLast,
+}
+
+/// The proxies that this frame's rendering needs.
+#[derive(Resource, Default)]
+struct InUse(Vec<Entity>);
+
+pub(crate) fn plugin(app: &mut App) {
+    if app.world().contains_resource::<InUse>() {
+        return;
+    }
+    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
+    order.insert_before(Last, Around::BeforeLast);
+    order.insert_after(Last, Around::AfterLast);
+    app.init_resource::<InUse>()
+        .add_systems(First, hide)
+        .add_systems(Around::BeforeLast, hide)
+        .add_systems(Around::AfterLast, reveal);
+}
+
+fn hide(world: &mut World, proxies: &mut QueryState<Entity, With<PortalProxy>>) {
+    let in_use: Vec<_> = proxies.iter(world).collect();
+    world.insert_batch(in_use.iter().map(|&proxy| (proxy, Disabled)));
+    world.resource_mut::<InUse>().0 = in_use;
+}
+
+fn reveal(world: &mut World) {
+    for proxy in std::mem::take(&mut world.resource_mut::<InUse>().0) {
+        _ = world.get_entity_mut(proxy).map(|mut proxy| _ = proxy.remove::<Disabled>());
+    }
+}
+
+/// The render world only notices that an entity is gone if it goes while enabled.
+pub(crate) fn despawn(world: &mut World, proxy: Entity) {
+    if let Ok(mut proxy) = world.get_entity_mut(proxy) {
+        proxy.remove::<Disabled>();
+        proxy.despawn();
+    }
+}
+
+/// Makes `to` have the same `C` as `from`, or none if that has none.
+pub(crate) fn copy<C: Component + Clone>(world: &mut World, from: Entity, to: Entity) {
+    let component = world.get::<C>(from).cloned();
+    set(world, to, component);
+}
+
+/// The same for a marker that cannot be cloned.
+pub(crate) fn copy_marker<C: Component + Default>(world: &mut World, from: Entity, to: Entity) {
+    let marker = world.get::<C>(from).map(|_| C::default());
+    set(world, to, marker);
+}
+
+fn set<C: Component>(world: &mut World, entity: Entity, component: Option<C>) {
+    let mut entity = world.entity_mut(entity);
+    match component {
+        Some(component) => _ = entity.insert(component),
+        None if entity.contains::<C>() => _ = entity.remove::<C>(),
+        None => {}
+    }
+}
