@@ -43,7 +43,7 @@ pub fn run() {
     );
 }
 
-fn app(with_doorway: bool) -> App {
+pub fn app(with_doorway: bool) -> App {
     let mut app = App::new();
     app.add_plugins((
         MinimalPlugins,

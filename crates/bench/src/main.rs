@@ -2,6 +2,7 @@
 
 mod bodies;
 mod half_way;
+mod rays;
 mod timing;
 mod views;
 
@@ -16,6 +17,8 @@ enum Benchmark {
     HalfWay,
     /// Physics steps with portals, beside plain Avian
     Bodies,
+    /// Rays through portals, beside plain Avian's, and the other queries
+    Rays,
 }
 
 fn main() {
@@ -23,5 +26,6 @@ fn main() {
         Benchmark::Views(options) => views::run(&options),
         Benchmark::HalfWay => half_way::run(),
         Benchmark::Bodies => bodies::run(),
+        Benchmark::Rays => rays::run(),
     }
 }

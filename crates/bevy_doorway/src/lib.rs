@@ -13,8 +13,8 @@
 //! App::new().add_plugins((DefaultPlugins, DoorwayPlugins)).add_systems(Startup, link).run();
 //! ```
 //!
-//! Each module is one capability with its own plugin. All build on [`portal`] and [`travel`], and
-//! none on another. [`DoorwaySystems`] says when they run.
+//! Each module is one capability with its own plugin. All build on [`portal`] and [`travel`].
+//! [`DoorwaySystems`] says when they run.
 
 #[cfg(feature = "debug")]
 pub mod debug;
@@ -24,9 +24,13 @@ pub mod gltf;
 pub mod looks;
 #[cfg(feature = "physics")]
 pub mod physics;
+#[cfg(feature = "picking")]
+pub mod picking;
 pub mod portal;
 #[cfg(feature = "view")]
 mod proxy;
+#[cfg(any(feature = "physics", feature = "picking"))]
+pub mod ray;
 #[cfg(feature = "view")]
 mod shader_patch;
 #[cfg(feature = "view")]
@@ -45,7 +49,14 @@ pub mod prelude {
     pub use doorway_core::Mapping;
 
     #[cfg(feature = "physics")]
-    pub use crate::physics::{Clearance, CrossingAids, NoPortalTravel};
+    pub use crate::physics::{
+        Clearance, CrossingAids, Dropped, HeldBy, NoPortalTravel, NoPortals, PortalPlacer,
+        PortalSpatialQuery,
+    };
+    #[cfg(feature = "picking")]
+    pub use crate::picking::PortalMeshRayCast;
+    #[cfg(any(feature = "physics", feature = "picking"))]
+    pub use crate::ray::{HopLimit, RayHit, RayPath, Reach};
     pub use crate::{
         DoorwayPlugins, DoorwaySystems,
         portal::{LeadsTo, LinkPortal, MapTransform, Mirror, Portal, PortalFault, Portals},
@@ -72,6 +83,8 @@ plugin_group! {
         slice:::SlicePlugin,
         #[cfg(feature = "view")]
         looks:::PortalLookPlugin,
+        #[cfg(feature = "picking")]
+        picking:::PortalPickingPlugin,
         #[cfg(feature = "gltf")]
         gltf:::GltfPortalPlugin,
     }
@@ -101,4 +114,6 @@ pub enum DoorwaySystems {
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/portals.md")]
 #[doc = include_str!("../../../docs/views.md")]
+#[doc = include_str!("../../../docs/physics.md")]
+#[doc = include_str!("../../../docs/queries.md")]
 struct Manual;

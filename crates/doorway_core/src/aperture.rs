@@ -75,17 +75,12 @@ impl Aperture {
         Ok(hull)
     }
 
-    /// The convex hull of some points, by Andrew's monotone chain.
-    pub(crate) fn around(mut points: Vec<Vec2>) -> Result<Self, ShapeError> {
+    /// The convex hull of some points.
+    pub(crate) fn around(points: Vec<Vec2>) -> Result<Self, ShapeError> {
         if !points.iter().all(|point| point.is_finite()) {
             return Err(ShapeError::NotFinite);
         }
-        // Adding zero turns -0.0 into 0.0, which would otherwise sort apart.
-        points.sort_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
-        let mut corners = left_turns(points.iter());
-        corners.extend(left_turns(points.iter().rev()));
-
-        let hull = Self(corners.into());
+        let hull = Self(convex_hull(points).into());
         if hull.area() <= MIN_THICKNESS * hull.perimeter().powi(2) {
             return Err(ShapeError::NoArea);
         }
@@ -123,13 +118,20 @@ impl Aperture {
     }
 }
 
-fn edges(corners: &[Vec2]) -> impl Iterator<Item = (DVec2, DVec2)> {
+pub(crate) fn edges(corners: &[Vec2]) -> impl Iterator<Item = (DVec2, DVec2)> {
     let exact = corners.iter().map(|corner| corner.as_dvec2());
     exact.clone().zip(exact.cycle().skip(1))
 }
 
-fn signed_area(corners: &[Vec2]) -> f64 {
+pub(crate) fn signed_area(corners: &[Vec2]) -> f64 {
     edges(corners).map(|(a, b)| a.perp_dot(b)).sum::<f64>() / 2.0
+}
+
+/// Anticlockwise, by Andrew's monotone chain.
+pub(crate) fn convex_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
+    // Adding zero turns -0.0 into 0.0, which would otherwise sort apart.
+    points.sort_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
+    [left_turns(points.iter()), left_turns(points.iter().rev())].concat()
 }
 
 /// One half of the hull of sorted points, without its last corner.

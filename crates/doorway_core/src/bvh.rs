@@ -1,4 +1,4 @@
-use glam::{DVec3, Vec3};
+use glam::{BVec4A, DVec4, Vec3, Vec4};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,76 +20,144 @@ impl Bounds {
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
+}
 
-    pub fn overlaps(&self, other: &Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
+/// Four boxes, one in each lane, so that all are tested at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quartet {
+    min: [Vec4; 3],
+    max: [Vec4; 3],
+}
 
-    /// Whether the box may reach the positive side of a plane.
-    pub fn reaches(&self, normal: DVec3, offset: f64) -> bool {
-        let farthest = Vec3::select(normal.as_vec3().cmpgt(Vec3::ZERO), self.max, self.min);
-        normal.dot(farthest.as_dvec3()) + offset >= 0.0
-    }
+/// A segment, prepared for testing against many boxes.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    start: [Vec4; 3],
+    inverse_step: [Vec4; 3],
+}
 
-    /// Whether the line through `start` along `step` meets the box, by the separating axes across it.
-    pub fn meets_line(&self, start: Vec3, step: Vec3) -> bool {
-        let (half, size) = ((self.max - self.min) / 2.0, step.abs());
-        let yzx = |v: Vec3| Vec3::new(v.y, v.z, v.x);
-        let reach = yzx(half * yzx(size) + yzx(half) * size);
-        (self.min + half - start).cross(step).abs().cmple(reach).all()
+impl Probe {
+    pub fn new(start: Vec3, end: Vec3) -> Self {
+        // An infinite inverse would make a NaN of a start on a box's face.
+        let inverse = (end - start).recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30));
+        let [start, inverse_step] = [start, inverse].map(|v| v.to_array().map(Vec4::splat));
+        Self { start, inverse_step }
     }
 }
 
-/// A bounding volume hierarchy over the indices of some items.
+impl Quartet {
+    pub fn overlaps(&self, other: &Bounds) -> BVec4A {
+        let along = |axis: usize| {
+            self.min[axis].cmple(Vec4::splat(other.max[axis]))
+                & self.max[axis].cmpge(Vec4::splat(other.min[axis]))
+        };
+        along(0) & along(1) & along(2)
+    }
+
+    /// Whether each box may reach the positive side of a plane.
+    pub fn reaches(&self, plane: DVec4) -> BVec4A {
+        let along = |axis: usize| {
+            let farthest = if plane[axis] > 0.0 { self.max[axis] } else { self.min[axis] };
+            farthest.as_dvec4() * plane[axis]
+        };
+        (along(0) + along(1) + along(2) + plane.w).as_vec4().cmpge(Vec4::ZERO)
+    }
+
+    #[inline]
+    pub fn meets(&self, probe: &Probe) -> BVec4A {
+        let (mut enters, mut leaves) = (Vec4::ZERO, Vec4::ONE);
+        for axis in 0..3 {
+            let [a, b] = [self.min[axis], self.max[axis]]
+                .map(|face| (face - probe.start[axis]) * probe.inverse_step[axis]);
+            (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+        }
+        enters.cmple(leaves * (1.0 + 4.0 * f32::EPSILON))
+    }
+}
+
+/// A bounding volume hierarchy over the indices of some items, with four children to a node.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bvh {
-    /// In depth-first order, so that a search needs no stack.
     nodes: Vec<Node>,
 }
 
 #[derive(Clone, Debug)]
+#[repr(align(64))]
 struct Node {
-    bounds: Bounds,
-    /// The first node that is not below this one.
-    skip: u32,
-    item: Option<u32>,
+    boxes: Quartet,
+    /// Indices of items, or of nodes in the lanes that `branches` has.
+    children: [u32; 4],
+    /// One bit for each lane.
+    branches: u32,
+    used: u32,
 }
+
+/// Each level of the tree leaves at most three nodes waiting, and 16 levels hold every `u32`.
+const MAX_WAITING: usize = 3 * 16 + 1;
 
 impl Bvh {
     pub fn new(items: impl Iterator<Item = Bounds>) -> Self {
         let mut items: Vec<_> = (0..).zip(items).collect();
-        let mut bvh = Self { nodes: Vec::with_capacity(2 * items.len()) };
-        bvh.add(&mut items);
+        let mut bvh = Self::default();
+        if !items.is_empty() {
+            bvh.add(&mut items);
+        }
         bvh
     }
 
-    fn add(&mut self, items: &mut [(u32, Bounds)]) {
-        let Some(bounds) = items.iter().map(|item| item.1).reduce(Bounds::union) else { return };
+    fn add(&mut self, items: &mut [(u32, Bounds)]) -> u32 {
         let index = self.nodes.len();
-        let item = (items.len() == 1).then(|| items[0].0);
-        self.nodes.push(Node { bounds, skip: 0, item });
-        if item.is_none() {
-            let (axis, middle) = ((bounds.max - bounds.min).max_position(), items.len() / 2);
-            items.select_nth_unstable_by(middle, |a, b| a.1.min[axis].total_cmp(&b.1.min[axis]));
-            let (low, high) = items.split_at_mut(middle);
-            self.add(low);
-            self.add(high);
+        let boxes = Quartet { min: [Vec4::ZERO; 3], max: [Vec4::ZERO; 3] };
+        let mut node = Node { boxes, children: [0; 4], branches: 0, used: 0 };
+        self.nodes.push(node.clone());
+        let quarters = halve(items).into_iter().flat_map(halve);
+        for (lane, quarter) in quarters.filter(|quarter| !quarter.is_empty()).enumerate() {
+            let Bounds { min, max } = bounds_of(quarter);
+            for axis in 0..3 {
+                (node.boxes.min[axis][lane], node.boxes.max[axis][lane]) = (min[axis], max[axis]);
+            }
+            node.children[lane] = if let [(item, _)] = quarter { *item } else { self.add(quarter) };
+            node.branches |= u32::from(quarter.len() > 1) << lane;
+            node.used |= 1 << lane;
         }
-        self.nodes[index].skip = self.nodes.len() as u32;
+        self.nodes[index] = node;
+        index as u32
     }
 
     /// The items whose bounds pass a test, which must pass for any box round one that does.
-    pub fn search(&self, test: impl Fn(&Bounds) -> bool) -> impl Iterator<Item = usize> {
-        let mut next = 0;
+    #[inline]
+    pub fn search(&self, test: impl Fn(&Quartet) -> BVec4A) -> impl Iterator<Item = usize> {
+        let (mut waiting, mut count) = ([0; MAX_WAITING], usize::from(!self.nodes.is_empty()));
+        let (mut items, mut found) = ([0; 4], 0_u32);
         std::iter::from_fn(move || {
-            loop {
-                let node = self.nodes.get(next)?;
-                let passes = test(&node.bounds);
-                next = if passes { next + 1 } else { node.skip as usize };
-                if let Some(item) = node.item.filter(|_| passes) {
-                    return Some(item as usize);
+            while found == 0 {
+                count = count.checked_sub(1)?;
+                let node = &self.nodes[waiting[count] as usize];
+                let passed = test(&node.boxes).bitmask() & node.used;
+                // Without branches, which would be mispredicted.
+                for (lane, &child) in node.children.iter().enumerate() {
+                    waiting[count] = child;
+                    count += ((passed & node.branches) >> lane & 1) as usize;
                 }
+                (items, found) = (node.children, passed & !node.branches);
             }
+            let lane = found.trailing_zeros() as usize;
+            found &= found - 1;
+            Some(items[lane] as usize)
         })
     }
+}
+
+fn bounds_of(items: &[(u32, Bounds)]) -> Bounds {
+    items.iter().fold(Bounds::around([]), |all, item| all.union(item.1))
+}
+
+/// Splits across the longest axis.
+fn halve(items: &mut [(u32, Bounds)]) -> [&mut [(u32, Bounds)]; 2] {
+    let (bounds, middle) = (bounds_of(items), items.len() / 2);
+    let axis = (bounds.max - bounds.min).max_position();
+    if middle > 0 {
+        items.select_nth_unstable_by(middle, |a, b| a.1.min[axis].total_cmp(&b.1.min[axis]));
+    }
+    items.split_at_mut(middle).into()
 }

@@ -1,5 +1,7 @@
 //! Cuts convex things at a plane.
 
+use std::ops::{Add, Mul};
+
 /// Cuts the convex hull of `corners`, keeping the side where `height` is not negative.
 ///
 /// The result is a set of points with that hull, in no order. `blend` finds the point that lies a
@@ -25,4 +27,20 @@ pub struct Cut<T> {
     pub kept: Vec<T>,
     /// The new points, on the plane.
     pub on_plane: Vec<T>,
+}
+
+/// The part of a convex polygon where `height` is not negative, with its corners still in order.
+pub(crate) fn cut_polygon<T>(corners: &[T], height: impl Fn(T) -> f32) -> Vec<T>
+where
+    T: Copy + Add<Output = T> + Mul<f32, Output = T>,
+{
+    let mut kept = Vec::new();
+    for (&a, &b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        let (from, to) = (height(a), height(b));
+        kept.extend((from >= 0.0).then_some(a));
+        if from * to < 0.0 {
+            kept.push(a * (to / (to - from)) + b * (from / (from - to)));
+        }
+    }
+    kept
 }

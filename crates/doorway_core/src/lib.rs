@@ -2,9 +2,10 @@
 //!
 //! An [`Aperture`] placed in the world is an [`Opening`]. An entry opening that leads to an exit
 //! opening is a [`Passage`], and its [`Mapping`] carries things from one to the other. All the
-//! passages of a world form a [`Network`], which answers two questions:
+//! passages of a world form a [`Network`], which answers three questions:
 //!
 //! - [`Network::walk`]: where does this segment go?
+//! - [`Network::vantages`]: what can be reached in a straight line from this point?
 //! - [`ViewTree::grow`]: what does this camera see?
 //!
 //! Callers use `f32`. The work is done in `f64`, so that long chains of portals do not drift.
@@ -12,18 +13,22 @@
 mod aperture;
 mod bvh;
 mod cut;
+mod fit;
 mod mapping;
 mod network;
 mod opening;
 mod outline;
+mod vantage;
 mod view;
 mod walk;
 
 pub use aperture::{Aperture, ShapeError};
 pub use cut::{Cut, cut_hull};
+pub use fit::WallPatch;
 pub use mapping::Mapping;
 pub use network::{Network, Passage};
 pub use opening::{DegenerateTransform, Opening};
 pub use outline::Outline;
+pub use vantage::{Apparent, Vantage};
 pub use view::{Budget, Region, ScreenPlane, Sighting, View, ViewTree, Viewpoint};
 pub use walk::{Hop, Walk};

@@ -1,8 +1,8 @@
-use glam::{DQuat, Vec3};
+use glam::{BVec4A, DQuat, Vec3};
 
 use crate::{
     Mapping, Opening, Walk,
-    bvh::{Bounds, Bvh},
+    bvh::{Bounds, Bvh, Quartet},
 };
 
 /// One way through a pair of portals. `K` names a portal.
@@ -141,7 +141,7 @@ impl<K: Copy + Ord> Network<K> {
 
     pub(crate) fn search(
         &self,
-        test: impl Fn(&Bounds) -> bool,
+        test: impl Fn(&Quartet) -> BVec4A,
     ) -> impl Iterator<Item = &Passage<K>> {
         self.entries.search(test).map(|index| &self.passages[index])
     }

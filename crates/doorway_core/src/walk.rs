@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec3};
 
-use crate::{Mapping, Network, Opening, Passage, bvh::Bounds};
+use crate::{Mapping, Network, Opening, Passage, bvh::Probe};
 
 /// Ends an endless walk, far beyond what any motion needs in one tick.
 const DEFAULT_MAX_HOPS: usize = 4096;
@@ -36,6 +36,7 @@ pub struct Walk<'a, K> {
     hops_left: usize,
     cut_short: bool,
     reflects: bool,
+    is_instant: bool,
 }
 
 impl<'a, K: Copy + Ord> Walk<'a, K> {
@@ -52,6 +53,7 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
             hops_left: DEFAULT_MAX_HOPS,
             cut_short: false,
             reflects: false,
+            is_instant: false,
         }
     }
 
@@ -66,6 +68,20 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
     #[must_use]
     pub fn reflecting(mut self) -> Self {
         self.reflects = true;
+        self
+    }
+
+    /// Takes no notice of how openings have moved, as a ray does.
+    #[must_use]
+    pub fn instant(mut self) -> Self {
+        self.is_instant = true;
+        self
+    }
+
+    /// Says that the walk starts where it has just come out of a passage.
+    #[must_use]
+    pub fn after(mut self, arrival: Option<&'a Passage<K>>) -> Self {
+        self.latest = arrival;
         self
     }
 
@@ -104,13 +120,19 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
         (self.end + clearance).as_vec3()
     }
 
+    /// Where the start would be now, had it moved along with an opening.
+    fn start_for(&self, opening: &Opening) -> DVec3 {
+        let motion = opening.motion.filter(|_| !self.is_instant);
+        motion.map_or(self.start, |motion| motion.exact_point(self.start))
+    }
+
     /// The fraction at which the rest of the segment passes through `entry`, if it does.
     fn meet(&mut self, entry: &'a Opening) -> Option<f64> {
         let at_end = entry.exact_distance(self.end);
         if at_end >= clearance(entry) {
             return None;
         }
-        let start = carried_by(entry, self.start);
+        let start = self.start_for(entry);
         let at_start = entry.exact_distance(start);
         let here = at_start + (at_end - at_start) * self.fraction;
         // A portal back to back with the exit shares its plane, and is not in the way out.
@@ -132,17 +154,18 @@ impl<'a, K: Copy + Ord> Walk<'a, K> {
         let (way_back, reflects) = (self.ways_back.last(), self.reflects);
         let skipped = [self.latest.map(|latest| latest.exit), way_back.map(|back| back.entry)];
         let (start, end) = (self.start.lerp(self.end, self.fraction).as_vec3(), self.end.as_vec3());
-        let rest = Bounds::around([start, end]);
-        let passages = self
-            .network
-            .search(move |bounds| bounds.overlaps(&rest) && bounds.meets_line(start, end - start));
-        passages
-            .filter(move |passage| {
-                !skipped.contains(&Some(passage.entry)) && (reflects || !passage.is_mirror())
-            })
-            .chain(way_back)
-            .filter_map(|passage| Some((passage, self.meet(passage.entry_opening())?)))
-            .min_by(|(_, a), (_, b)| a.total_cmp(b))
+        let (rest, mut first) = (Probe::new(start, end), None);
+        let passages = self.network.search(move |boxes| boxes.meets(&rest));
+        let open = passages.filter(|passage| {
+            !skipped.contains(&Some(passage.entry)) && (reflects || !passage.is_mirror())
+        });
+        for passage in open.chain(way_back) {
+            let met = self.meet(passage.entry_opening());
+            if let Some(fraction) = met.filter(|&met| first.is_none_or(|(_, first)| met < first)) {
+                first = Some((passage, fraction));
+            }
+        }
+        first
     }
 }
 
@@ -155,7 +178,7 @@ impl<'a, K: Copy + Ord> Iterator for Walk<'a, K> {
         }
         let (passage, fraction) = self.first_in_the_way()?;
         let (entry, exit) = (passage.entry_opening(), passage.exit_opening());
-        let start = carried_by(entry, self.start);
+        let start = self.start_for(entry);
         let point = start.lerp(self.end, fraction);
         if self.hops_left == 0 {
             (self.end, self.touched, self.cut_short) = (point, Some(entry), true);
@@ -163,7 +186,10 @@ impl<'a, K: Copy + Ord> Iterator for Walk<'a, K> {
         }
 
         let mapping = passage.mapping();
-        let exit_before = exit.motion.map_or(mapping, |motion| mapping.then(&motion.inverse()));
+        let exit_before = exit
+            .motion
+            .filter(|_| !self.is_instant)
+            .map_or(mapping, |motion| mapping.then(&motion.inverse()));
         self.start = exit_before.exact_point(start);
         self.end = mapping.exact_point(self.end);
         self.fraction = fraction;
@@ -182,9 +208,4 @@ impl<'a, K: Copy + Ord> Iterator for Walk<'a, K> {
 /// Far enough in front of a plane to be clearly behind a portal that is back to back with it.
 fn clearance(opening: &Opening) -> f64 {
     2.5 * opening.precision()
-}
-
-/// Where a point would be now, had it moved along with the opening.
-fn carried_by(opening: &Opening, point: DVec3) -> DVec3 {
-    opening.motion.map_or(point, |motion| motion.exact_point(point))
 }

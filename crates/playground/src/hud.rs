@@ -8,7 +8,8 @@ use bevy::{
 use bevy_doorway::{debug::*, prelude::*};
 
 const HINTS: &str = "Click: capture the mouse    Esc: release it    WASD: move    Shift: run    \
-                     Space: jump\nR: restart    V: third person    G: debug drawing    1 2 3: portal quality";
+                     Space: jump\nLeft, right click: blue, orange portal    E: pick up, put down    F: throw\n\
+                     R: restart    V: third person    G: debug drawing    1 2 3: portal quality";
 
 const QUALITIES: [(KeyCode, &str, PortalQuality); 3] = [
     (KeyCode::Digit1, "low", PortalQuality::LOW),

@@ -1,6 +1,7 @@
 //! The playground: Doorway's demo, a preview for level designers, and the way that scripts check a
 //! level. `docs/playground.md` is its manual.
 
+mod crosshair;
 mod error;
 mod hud;
 mod level;

@@ -37,6 +37,9 @@ pub struct Options {
     /// Hold "forward" at SPEED m/s
     #[arg(long, value_name = "SPEED", allow_negative_numbers = true, value_parser = parse_speed)]
     pub walk: Option<f32>,
+    /// Play the keys, buttons and turns of a JSON file
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
     /// Save a short walk through the level as an animated GIF
     #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "screenshot", "record", "trace"])]
     pub tour: Option<PathBuf>,

@@ -13,7 +13,11 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use bevy_doorway::prelude::*;
 use serde::Serialize;
 
-use crate::error::Error;
+use crate::{
+    error::Error,
+    level::{lasers::Laser, switches::Switch},
+    player::gun::Misfire,
+};
 
 /// Puts an entity in the trace's `nodes`, under its name.
 #[derive(Component, Default)]
@@ -35,7 +39,16 @@ struct Line {
     views: usize,
     nodes: BTreeMap<String, Node>,
     crossings: Vec<Crossing>,
-    lasers: BTreeMap<String, ()>,
+    lasers: BTreeMap<String, Beam>,
+    switches: BTreeMap<String, bool>,
+    misfires: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Beam {
+    hit: Option<String>,
+    distance: f32,
+    hops: usize,
 }
 
 #[derive(Serialize)]
@@ -88,6 +101,12 @@ fn write_line(
     In((frame, time)): In<(u32, Duration)>,
     mut trace: If<ResMut<Trace>>,
     views: Query<&PortalViews>,
+    (lasers, switches, names): (
+        Query<(NameOrEntity, &Laser)>,
+        Query<(&Name, &Switch)>,
+        Query<NameOrEntity>,
+    ),
+    mut misfires: MessageReader<Misfire>,
     nodes: Query<
         (Entity, &Name, &GlobalTransform, Option<(&Position, &Rotation)>, &LinearVelocity),
         With<Traced>,
@@ -99,13 +118,19 @@ fn write_line(
         let scale = trace.scales.get(&entity).copied().unwrap_or(1.0);
         (name.to_string(), Node { position, rotation, velocity: velocity.0, scale })
     });
+    let beams = lasers.iter().map(|(name, Laser(path))| {
+        let hit = path.hit.and_then(|hit| names.get(hit.entity).ok()).map(|name| name.to_string());
+        (name.to_string(), Beam { hit, distance: path.distance, hops: path.hops() })
+    });
     let line = Line {
         frame,
         frame_ms: time.as_secs_f64() * 1e3,
         views: views.iter().map(PortalViews::count).sum(),
         nodes: nodes.collect(),
         crossings: std::mem::take(&mut trace.crossings),
-        lasers: default(),
+        lasers: beams.collect(),
+        switches: switches.iter().map(|(name, switch)| (name.to_string(), switch.is_on)).collect(),
+        misfires: misfires.read().map(|misfire| misfire.0.clone()).collect(),
     };
     let Trace { path, file, .. } = &mut **trace;
     let json = serde_json::to_string(&line).map_err(std::io::Error::from);

@@ -159,7 +159,7 @@ pub(super) fn sweep_bodies(
     mut carrier: Carrier,
     mut splits: Splits,
     openings: Res<Openings>,
-    half_way: Res<HalfWayBodies>,
+    mut half_way: ResMut<HalfWayBodies>,
     aids: Query<&CrossingAids>,
     (gravity, substeps, time): (Res<Gravity>, Res<SubstepCount>, Res<Time>),
     teleported: Query<Entity, (With<Teleported>, With<RigidBody>)>,
@@ -247,6 +247,7 @@ pub(super) fn sweep_bodies(
         let exit = body.passenger.within[0].entry_opening();
         let shift = shift + exit.normal() * (-exit.distance(end + shift)).max(0.0);
         carrier.carry(entity, &frame, end + shift);
+        half_way.note_crossing(entity, &frame.mapping);
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Every dynamic and kinematic body does, unless it has [`NoPortalTravel`]. You need not cut walls,
 //! and no collider is changed. A character controller needs a [`Clearance`], and [`CrossingAids`]
-//! bend the rules for a game's sake.
+//! bend the rules for a game's sake. [`PortalSpatialQuery`] asks questions through portals,
+//! [`PortalPlacer`] finds room for one, and [`HeldBy`] carries a body.
 //!
 //! A body belongs to the side that its centre of mass is on. While it reaches through a portal, it
 //! is also *present* on the other side. Each presence collides with what is in front of its
@@ -13,9 +14,12 @@ mod character;
 mod contacts;
 mod crossing;
 mod frame;
+mod holding;
 mod joints;
 mod openings;
+mod placement;
 mod presence;
+mod queries;
 mod shapes;
 
 pub use aids::{CrossingAids, TurnedGravity};
@@ -34,6 +38,9 @@ use avian3d::{
 use bevy::{ecs::schedule::ScheduleConfigs, ecs::system::ScheduleSystem, prelude::*};
 pub use character::Clearance;
 pub use crossing::SIZE_LIMITS;
+pub use holding::{Dropped, HeldBy};
+pub use placement::{NoPortals, Placement, PortalPlacer, Refusal};
+pub use queries::{Nearby, PortalSpatialQuery, ShapePath};
 pub use shapes::WallStandIns;
 
 /// Takes Avian's bodies through portals. Without Avian's own plugins it does nothing.
@@ -48,7 +55,7 @@ pub struct NoPortalTravel;
 impl Plugin for PortalPhysicsPlugin {
     fn build(&self, app: &mut App) {
         app.register_type::<(NoPortalTravel, CrossingAids, TurnedGravity, Clearance)>()
-            .register_type::<(crossing::Resized, joints::Split)>()
+            .register_type::<(crossing::Resized, joints::Split, HeldBy, NoPortals, placement::Mount)>().init_resource::<crate::ray::HopLimit>()
             .register_required_components::<RigidBody, crossing::Passenger>();
     }
 
@@ -65,6 +72,7 @@ impl Plugin for PortalPhysicsPlugin {
             .init_resource::<joints::Unfolded>()
             .init_resource::<WallStandIns>()
             .add_systems(FixedPreUpdate, character::clear_the_way)
+            .add_systems(FixedPostUpdate, holding::follow_holders.before(PhysicsSystems::First))
             .add_systems(PhysicsSchedule, step_systems())
             .add_systems(SubstepSchedule, substep_systems());
     }

@@ -8,14 +8,14 @@ use bevy::{
     prelude::*,
     utils::Parallel,
 };
-use doorway_core::{Network, Opening, Passage};
+use doorway_core::{Mapping, Network, Opening, Passage};
 
 use super::{
     NoPortalTravel,
     crossing::Passenger,
     frame::Frame,
     openings::Openings,
-    shapes::{FLUSH, Solid, merged, swept},
+    shapes::{FLUSH, Solid, merged, overlaps_aperture, swept},
 };
 use crate::travel::{Teleported, Trail};
 
@@ -42,11 +42,22 @@ pub(super) struct Presence {
     pub arrival: Option<Passage<Entity>>,
     /// The passages that it reaches into.
     pub departures: Vec<Passage<Entity>>,
+    /// Round all that it may touch in this tick.
+    pub reach: Aabb,
 }
 
 /// The presences of each body that has several, its own first.
 #[derive(Resource, Default, Deref)]
 pub(super) struct HalfWayBodies(BTreeMap<Entity, Vec<Presence>>);
+
+impl HalfWayBodies {
+    /// Keeps a body's presences where they are as it crosses, for queries until the next tick.
+    pub fn note_crossing(&mut self, body: Entity, crossing: &Mapping) {
+        for presence in self.0.get_mut(&body).into_iter().flatten() {
+            presence.frame.mapping = crossing.inverse().then(&presence.frame.mapping);
+        }
+    }
+}
 
 #[derive(QueryData)]
 pub(super) struct Body {
@@ -91,6 +102,7 @@ impl Presences<'_, '_> {
             colliders: self.colliders.iter_many(body.colliders).map(solid).collect(),
             arrival: None,
             departures: Vec::new(),
+            reach: Aabb::new_invalid(),
         }
     }
 
@@ -132,7 +144,7 @@ impl Presences<'_, '_> {
                 still.chain(fresh).take(MAX_PRESENCES - presences.len()).cloned().collect();
             let beyond: Vec<_> =
                 departures.iter().map(|passage| presence.through(passage, tick)).collect();
-            presences[next].departures = departures;
+            (presences[next].departures, presences[next].reach) = (departures, region);
             presences.extend(beyond);
             next += 1;
         }
@@ -189,6 +201,7 @@ impl Presence {
                 .collect(),
             arrival: Some(passage.clone()),
             departures: Vec::new(),
+            reach: Aabb::new_invalid(),
         }
     }
 
@@ -215,11 +228,7 @@ impl Presence {
         }
         let until_near = if gap > 0.0 { motion * gap / -motion.z } else { Vec3::ZERO };
         let passing = swept(bounds.translated(until_near), motion - until_near, 0.0);
-        let (middle, half) = (passing.center().truncate(), passing.half_extents().truncate());
-        (middle.abs() - half).cmplt(entry.size() / 2.0).all()
-            && entry
-                .sides()
-                .all(|(outward, distance)| outward.dot(middle) - outward.abs().dot(half) < distance)
+        overlaps_aperture(&passing, entry)
     }
 }
 

@@ -12,9 +12,7 @@ use avian3d::{
 use bevy::prelude::*;
 use doorway_core::{Mapping, Opening, cut_hull};
 
-/// A surface this many metres in front of a portal's plane, or fewer, is the wall that the portal
-/// is on.
-pub(super) const FLUSH: f32 = 0.005;
+pub(super) use crate::portal::FLUSH;
 
 /// A collider where it stands, or where it appears through portals.
 #[derive(Clone)]
@@ -162,6 +160,11 @@ impl Solid {
         pieces
     }
 
+    /// Visits the corners of each convex part that touches `region`.
+    pub fn for_each_outline(&self, region: &Aabb, mut visit: impl FnMut(Vec<Vec3>)) {
+        self.for_each_part(region, &mut |pose, part| visit(outline(part, &pose)));
+    }
+
     /// Visits the convex parts that touch `region`.
     fn for_each_part(&self, region: &Aabb, visit: &mut dyn FnMut(Pose, &dyn Shape)) {
         let (shape, local) = (self.raw(), region.transform_by(&self.pose.inverse()));
@@ -203,6 +206,15 @@ pub(super) fn merged(all: impl Iterator<Item = Aabb>) -> Aabb {
     all.fold(Aabb::new_invalid(), |all, one| {
         Aabb::new(all.mins.min(one.mins), all.maxs.max(one.maxs))
     })
+}
+
+/// Whether bounds along an opening's axes overlap its aperture, seen from the front.
+pub(super) fn overlaps_aperture(bounds: &Aabb, opening: &Opening) -> bool {
+    let (middle, half) = (bounds.center().truncate(), bounds.half_extents().truncate());
+    (middle.abs() - half).cmplt(opening.size() / 2.0).all()
+        && opening
+            .sides()
+            .all(|(outward, distance)| outward.dot(middle) - outward.abs().dot(half) < distance)
 }
 
 /// Bounds grown to take in a motion and a margin.

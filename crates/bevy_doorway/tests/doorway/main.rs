@@ -5,4 +5,5 @@ mod crossing;
 mod levels;
 mod pictures;
 mod portals;
+mod queries;
 mod support;

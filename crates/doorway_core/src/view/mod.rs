@@ -85,8 +85,9 @@ impl<K: Copy + Ord> ViewTree<K> {
         let look = |queue: &mut BinaryHeap<Candidate<K>>, lookout: Lookout<K>| {
             // The near plane is left out: a portal inside it is still looked through.
             let sides = &lookout.frustum[..4];
-            let in_view = network
-                .search(|bounds| sides.iter().all(|side| bounds.reaches(side.truncate(), side.w)));
+            let in_view = network.search(|bounds| {
+                sides.iter().fold(glam::BVec4A::TRUE, |all, &side| all & bounds.reaches(side))
+            });
             let sightings = in_view.flat_map(|passage| lookout.sight(passage));
             queue.extend(sightings.filter(|sighting| is_visible(sighting.entry)).map(|sighting| {
                 Candidate { pixels: sighting.region.pixels(viewpoint.size), sighting }

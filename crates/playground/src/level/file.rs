@@ -9,7 +9,7 @@ use bevy::{
 };
 use bevy_doorway::{gltf::PortalsResolved, prelude::*};
 
-use super::{Progress, bodies, scene};
+use super::{Progress, bodies, lasers, scene};
 use crate::error::Error;
 
 #[derive(Resource)]
@@ -65,6 +65,7 @@ fn set_up(world: &mut World) -> Result {
     world.run_system_cached(scene::play_animations)?;
     let mut faults: Vec<NodeFault> = world.run_system_cached(scene::light_up)?;
     faults.extend(world.run_system_cached::<Vec<_>, _, _>(bodies::add_bodies)?);
+    faults.extend(world.run_system_cached::<Vec<_>, _, _>(lasers::add_lasers)?);
     world.run_system_cached(scene::find_start)?;
     if let Some(NodeFault(node, cause)) = faults.into_iter().next() {
         let error = world.resource::<LevelFile>().node_error(world.get(node), cause);

@@ -3,7 +3,10 @@
 mod bodies;
 mod built_in;
 mod file;
+pub mod lasers;
+pub mod paint;
 mod scene;
+pub mod switches;
 
 use std::path::{Path, PathBuf};
 
@@ -51,7 +54,9 @@ pub struct LevelPlugin(pub Level);
 
 impl Plugin for LevelPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Progress>();
+        app.init_resource::<Progress>()
+            .add_systems(FixedUpdate, switches::move_gates)
+            .add_systems(Last, (lasers::fire, switches::sense).chain());
         match self.0.clone() {
             Level::BuiltIn(level) => {
                 _ = app.add_systems(Startup, |world: &mut World| level.spawn(world))

@@ -119,7 +119,7 @@ pub(super) fn place_camera(
     player: Single<(Entity, &Transform), With<Player>>,
     mut avatar: Single<&mut FirstPersonBody>,
     eyes: Single<Entity, With<Head>>,
-    (keys, space, portals): (Res<ButtonInput<KeyCode>>, SpatialQuery, Res<Portals>),
+    (keys, space): (Res<ButtonInput<KeyCode>>, PortalSpatialQuery),
     mut is_behind: Local<bool>,
 ) {
     *is_behind ^= keys.just_pressed(KeyCode::KeyV);
@@ -130,16 +130,11 @@ pub(super) fn place_camera(
         let wanted = EYE + camera.rotation * ARM;
         let (start, arm) = (body.translation, *body * wanted - body.translation);
         let filter = SpatialQueryFilter::from_excluded_entities([player]);
-        let hit = Dir3::new(arm)
-            .ok()
-            .and_then(|direction| space.cast_ray(start, direction, arm.length(), true, &filter));
-        let through = portals
-            .walk(start, start + arm)
-            .next()
-            .map_or(f32::MAX, |hop| hop.fraction * arm.length());
-        let free = hit
-            .filter(|hit| hit.distance < through - 0.01)
-            .map_or(1.0, |hit| (hit.distance - CAMERA_MARGIN * body.scale.y) / arm.length());
+        let hit = Dir3::new(arm).ok().and_then(|direction| {
+            space.cast_ray(start, direction, arm.length(), true, &filter).hit
+        });
+        let free =
+            hit.map_or(1.0, |hit| (hit.distance - CAMERA_MARGIN * body.scale.y) / arm.length());
         camera.translation = wanted * free.max(0.0);
     }
 }

@@ -26,6 +26,12 @@ impl Head {
         Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, self.roll)
     }
 
+    /// The turn, to the left and up, after which it looks along `direction`.
+    pub(super) fn turn_toward(&self, direction: Vec3) -> Vec2 {
+        let wanted = Self::facing(Transform::default().looking_to(direction, Vec3::Y).rotation);
+        Vec2::new(wanted.yaw - self.yaw, wanted.pitch - self.pitch)
+    }
+
     /// Turns -Z to the way that "forward" walks.
     pub(super) fn heading(&self) -> Quat {
         Quat::from_rotation_y(self.yaw)

@@ -21,6 +21,15 @@ pub(super) struct Intent {
     pub turn: Vec2,
     /// Stays set until a tick takes it, since a frame may have no tick.
     pub jump: bool,
+    /// Which of the gun's two portals to place.
+    pub shoot: Option<usize>,
+    pub handling: Option<Handling>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Handling {
+    TakeOrLeave,
+    Throw,
 }
 
 pub(super) fn capture_mouse(
@@ -38,6 +47,7 @@ pub(super) fn capture_mouse(
 pub(super) fn read_intent(
     mut intent: ResMut<Intent>,
     keys: Res<ButtonInput<KeyCode>>,
+    buttons: Res<ButtonInput<MouseButton>>,
     mouse: Res<AccumulatedMouseMotion>,
     cursor: Option<Single<&CursorOptions>>,
     options: Res<Options>,
@@ -52,7 +62,15 @@ pub(super) fn read_intent(
     let steered = Vec3::new(right, 0.0, back).normalize_or_zero() * speed;
     intent.velocity = options.walk.map_or(steered, |speed| steered.with_z(-speed));
 
-    let is_captured = cursor.is_some_and(|cursor| !cursor.visible);
+    let is_captured = options.script.is_some() || cursor.is_some_and(|cursor| !cursor.visible);
     intent.turn = -mouse.delta * SENSITIVITY * f32::from(is_captured);
     intent.jump |= keys.just_pressed(Space);
+    intent.shoot = [MouseButton::Left, MouseButton::Right]
+        .into_iter()
+        .position(|button| is_captured && buttons.just_pressed(button));
+    let handlings = [(KeyE, Handling::TakeOrLeave), (KeyF, Handling::Throw)];
+    intent.handling = handlings
+        .into_iter()
+        .find(|(key, _)| keys.just_pressed(*key))
+        .map(|(_, handling)| handling);
 }

@@ -2,16 +2,24 @@
 
 mod avatar;
 mod fly;
+pub mod gun;
+mod hands;
 mod head;
 mod input;
+mod script;
 mod walk;
 
 use avian3d::prelude::*;
-use bevy::{camera::RenderTarget, prelude::*};
+use bevy::{camera::RenderTarget, ecs::system::SystemParam, prelude::*};
 use bevy_doorway::prelude::*;
 
-use crate::{level::Start, options::Options, trace::Traced};
+use crate::{
+    level::{Progress, Start},
+    options::Options,
+    trace::Traced,
+};
 use head::Head;
+pub use script::Script;
 use walk::Walker;
 
 /// A player that falls this many metres below the level starts again.
@@ -21,8 +29,13 @@ pub struct PlayerPlugin;
 
 impl Plugin for PlayerPlugin {
     fn build(&self, app: &mut App) {
+        let is_playing = |time: Res<Time>, progress: Res<Progress>| {
+            !time.delta().is_zero() && matches!(*progress, Progress::Ready)
+        };
         app.init_resource::<Screen>()
             .init_resource::<input::Intent>()
+            .init_resource::<gun::Gun>()
+            .add_message::<gun::Misfire>()
             .add_observer(spawn_player)
             .add_observer(avatar::dress)
             .add_observer(head::keep_looking_the_same_way)
@@ -30,7 +43,14 @@ impl Plugin for PlayerPlugin {
             .add_observer(fly::turn_velocity)
             .add_systems(
                 RunFixedMainLoop,
-                (input::capture_mouse, input::read_intent, head::look_around, fly::fly, restart)
+                (
+                    script::press.run_if(is_playing),
+                    // The click that captures the mouse is no shot.
+                    input::read_intent,
+                    input::capture_mouse,
+                    script::turn_and_advance.run_if(is_playing),
+                    (gun::shoot, hands::handle, head::look_around, fly::fly, restart).chain(),
+                )
                     .chain()
                     .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
             )
@@ -53,6 +73,27 @@ pub struct Screen(pub RenderTarget);
 #[require(Name::new("player"), Traveler, Traced, LinearVelocity, Visibility)]
 pub struct Player;
 
+/// What the player has under the crosshair.
+#[derive(SystemParam)]
+struct Gaze<'w, 's> {
+    camera: Single<'w, 's, (Entity, &'static GlobalTransform), With<PlayerCamera>>,
+    player: Query<'w, 's, Entity, With<Player>>,
+}
+
+#[derive(Component)]
+struct PlayerCamera;
+
+impl Gaze<'_, '_> {
+    /// The line of sight, and a filter without the player's own body.
+    fn ray(&self) -> (Ray3d, SpatialQueryFilter) {
+        let (_, pose) = *self.camera;
+        (
+            Ray3d::new(pose.translation(), pose.forward()),
+            SpatialQueryFilter::from_excluded_entities(self.player),
+        )
+    }
+}
+
 fn spawn_player(
     added: On<Add, Start>,
     starts: Query<&Start>,
@@ -61,7 +102,7 @@ fn spawn_player(
     screen: Res<Screen>,
 ) {
     let Ok(start) = starts.get(added.entity) else { return };
-    let camera = (Camera3d::default(), start.projection.clone(), screen.0.clone());
+    let camera = (PlayerCamera, Camera3d::default(), start.projection.clone(), screen.0.clone());
     if options.fly || start.flying {
         commands.spawn((Player, camera));
     } else {

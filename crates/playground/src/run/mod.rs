@@ -14,7 +14,7 @@ use crate::{
     error::Error,
     level::{Level, LevelPlugin},
     options::Options,
-    player::PlayerPlugin,
+    player::{PlayerPlugin, Script},
     trace::Trace,
 };
 
@@ -54,6 +54,9 @@ fn game(bevy: PluginGroupBuilder, level: Level, options: Options) -> Result<App,
         .add_plugins((LevelPlugin(level), PlayerPlugin));
     if let Some(file) = &options.trace {
         Trace::add_to(&mut app, file)?;
+    }
+    if let Some(file) = &options.script {
+        app.insert_resource(Script::read(file)?);
     }
     app.insert_resource(options);
     Ok(app)

@@ -10,6 +10,7 @@ use bevy::{
 };
 
 use crate::{
+    crosshair::CrosshairPlugin,
     error::Error,
     hud::HudPlugin,
     level::{Level, Progress},
@@ -34,9 +35,9 @@ pub(super) fn run(level: Level, options: Options) -> Result<(), Error> {
         .disable::<AudioPlugin>();
     let failure = Failure::default();
     let exit = super::game(bevy, level, options)?
-        .add_plugins(HudPlugin)
+        .add_plugins((HudPlugin, CrosshairPlugin))
         .insert_resource(failure.clone())
-        .add_systems(Last, end_frame.pipe(stop_on_failure))
+        .add_systems(Last, end_frame.pipe(stop_on_failure).after(crate::level::switches::sense))
         .run();
     failure.0.get().cloned().or(exit.is_error().then_some(Error::Renderer)).map_or(Ok(()), Err)
 }

@@ -1,6 +1,7 @@
 //! Runs the `doorway` binary as a script would.
 
 mod command_line;
+mod gun;
 mod levels;
 mod support;
 mod walking;

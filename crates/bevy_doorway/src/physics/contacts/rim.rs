@@ -4,7 +4,10 @@
 //! plates instead, one beyond each side of the aperture. They are the same for every kind of wall,
 //! and for none.
 
-use avian3d::{parry::math::Pose, prelude::*};
+use avian3d::{
+    parry::{bounding_volume::Aabb, math::Pose},
+    prelude::*,
+};
 use bevy::prelude::*;
 use doorway_core::Opening;
 
@@ -34,6 +37,11 @@ impl Rim {
         let bounds = presence.bounds_at(entry);
         let region =
             swept(bounds, presence.motion_at(entry, tick), presence.margin(&bounds, tick) + lead);
+        Self::within(entry, &region, SLACK, THICKNESS)
+    }
+
+    /// The plates that reach into some bounds along an opening's axes, `slack` metres outside the aperture.
+    pub fn within(entry: &Opening, region: &Aabb, slack: f32, thickness: f32) -> Vec<Self> {
         let (middle, half) = (region.center().truncate(), region.half_extents().truncate());
         let reach = 2.0 * half.length();
 
@@ -49,13 +57,13 @@ impl Rim {
         });
         let plate = |(side, (outward, distance)): (usize, (Vec2, f32))| {
             let centre =
-                middle.reject_from_normalized(outward) + outward * (distance + SLACK + reach);
+                middle.reject_from_normalized(outward) + outward * (distance + slack + reach);
             let pose = Pose::from_parts(
-                entry.centre() + entry.rotation() * centre.extend(-THICKNESS / 2.0),
+                entry.centre() + entry.rotation() * centre.extend(-thickness / 2.0),
                 entry.rotation() * Quat::from_rotation_z(outward.to_angle()),
             );
             Self {
-                solid: Solid { shape: Collider::cuboid(2.0 * reach, 2.0 * reach, THICKNESS), pose },
+                solid: Solid { shape: Collider::cuboid(2.0 * reach, 2.0 * reach, thickness), pose },
                 side,
             }
         };

@@ -2,10 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{
-    kit::{Kit, SLAB, at, eye},
-    paint::{Paint::*, *},
-};
+use super::kit::{Kit, SLAB, at, eye};
+use crate::level::paint::{Paint::*, *};
 
 const BAY: f32 = 8.0;
 const WIDTH: f32 = 4.0;

@@ -5,10 +5,8 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_doorway::prelude::*;
 
-use super::{
-    kit::{Kit, eye},
-    paint::{Paint::*, *},
-};
+use super::kit::{Kit, eye};
+use crate::level::paint::{Paint::*, *};
 
 const HALF: Vec2 = Vec2::new(7.0, 11.0);
 /// The ledge is at height 0.
@@ -18,7 +16,7 @@ const EDGE: f32 = 7.0;
 const OVAL: Vec2 = Vec2::new(2.6, 3.4);
 
 pub fn build(kit: &mut Kit) -> Transform {
-    kit.hall(HALF, [FLOOR, CEILING]);
+    kit.hall(HALF, [FLOOR, CEILING], PLASTER);
     kit.block([-HALF.x, FLOOR, EDGE], [HALF.x, 0.0, HALF.y], Tiled(MOSS));
     kit.block([-3.0, FLOOR, -7.0], [3.0, FLOOR + 0.05, -1.0], Tiled(GOLD));
     ramp(kit);

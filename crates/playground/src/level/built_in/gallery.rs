@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use super::{
     EXHIBITS,
     kit::{Kit, SLAB, at, eye},
-    paint::{Paint::*, *},
 };
+use crate::level::paint::{Paint::*, *};
 
 /// The width of wall that each door has.
 const BAY: f32 = 4.0;
@@ -32,11 +32,13 @@ pub fn build(kit: &mut Kit) -> Transform {
             kit.wall(span, HEIGHT, Plain(PLASTER))
         });
     }
+    let third_door = 2.5 * BAY - half;
     let start =
-        kit.stroll(eye(Vec2::new(-BAY / 2.0, DEPTH - 0.8), Vec2::new(-BAY / 2.0, 0.0)), 3.5, 0.0);
+        kit.stroll(eye(Vec2::new(third_door, DEPTH - 0.8), Vec2::new(third_door, 0.0)), 3.5, 0.0);
 
-    for ((place, level), colour) in
-        (0u8..).zip(&EXHIBITS).zip([MOSS, GOLD, CORAL, TEAL, VIOLET, BLUE].into_iter().cycle())
+    for ((place, level), colour) in (0u8..)
+        .zip(&EXHIBITS)
+        .zip([MOSS, GOLD, CORAL, TEAL, VIOLET, BLUE, ORANGE].into_iter().cycle())
     {
         let x = BAY * (f32::from(place) + 0.5) - half;
         kit.lamp(Vec3::new(x, HEIGHT - 0.8, 3.5), 170_000.0, 9.0);

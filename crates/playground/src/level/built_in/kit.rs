@@ -6,7 +6,7 @@ use avian3d::prelude::*;
 use bevy::{light::NotShadowCaster, prelude::*};
 use bevy_doorway::prelude::*;
 
-use super::paint::{self, LAMPLIGHT, Paint, SLATE};
+use crate::level::paint::{self, LAMPLIGHT, Paint, SLATE};
 use crate::{level::Stroll, trace::Traced};
 
 pub const DOOR: Vec2 = Vec2::new(2.0, 2.8);
@@ -22,6 +22,7 @@ pub struct Kit<'w> {
     /// The gallery's door to the level being built, if it is built as a part of the gallery.
     pub gallery_door: Option<Entity>,
     tiles: Handle<Image>,
+    takes_portals: bool,
 }
 
 /// A pose on the floor, turned left by quarter turns. Unturned, it faces +Z.
@@ -41,6 +42,7 @@ impl<'w> Kit<'w> {
             world,
             origin: default(),
             gallery_door: None,
+            takes_portals: true,
         }
     }
 
@@ -51,6 +53,13 @@ impl<'w> Kit<'w> {
         let built = build(self);
         self.origin = origin;
         built
+    }
+
+    /// Builds blocks that the gun cannot put a portal on.
+    pub fn forbidding_portals(&mut self, build: impl FnOnce(&mut Self)) {
+        self.takes_portals = false;
+        build(self);
+        self.takes_portals = true;
     }
 
     pub fn spawn(&mut self, pose: Transform, parts: impl Bundle) -> EntityWorldMut<'_> {
@@ -74,9 +83,13 @@ impl<'w> Kit<'w> {
     pub fn block(&mut self, from: [f32; 3], to: [f32; 3], paint: Paint) -> EntityWorldMut<'_> {
         let (centre, size) =
             (Vec3::from(from).midpoint(to.into()), (Vec3::from(to) - Vec3::from(from)).abs());
+        let takes_portals = self.takes_portals;
         let mut block =
             self.ornament(Transform::from_translation(centre), tiled_box(centre, size), paint);
         block.insert((RigidBody::Static, Collider::cuboid(size.x, size.y, size.z)));
+        if !takes_portals {
+            block.insert(NoPortals);
+        }
         block
     }
 
@@ -106,14 +119,11 @@ impl<'w> Kit<'w> {
 
     /// A glowing rim, and a dimmer iris.
     pub fn look(&mut self, colour: Color) -> PortalLook {
-        let paints = [Paint::Glowing(colour), Paint::Polished(colour.darker(0.1))];
-        let [rim, closed] =
-            paints.map(|paint| Some(self.world.add_asset(paint.material(&self.tiles))));
-        PortalLook { rim, closed, ..default() }
+        paint::glowing_look(colour, |paint| self.world.add_asset(paint.material(&self.tiles)))
     }
 
     /// A floor at `y = bottom`, a ceiling and four walls, with the entrance at `y = 0` in the one at +Z.
-    pub fn hall(&mut self, half: Vec2, [bottom, top]: [f32; 2]) {
+    pub fn hall(&mut self, half: Vec2, [bottom, top]: [f32; 2], walls: Color) {
         let outer = half + SLAB;
         self.block(
             [-outer.x, bottom - SLAB, -outer.y],
@@ -125,7 +135,7 @@ impl<'w> Kit<'w> {
             [outer.x, top + SLAB, outer.y],
             Paint::Plain(paint::PLASTER),
         );
-        let walls = Paint::Tiled(paint::PLASTER);
+        let walls = Paint::Tiled(walls);
         for side in [-1.0, 1.0] {
             self.block([side * half.x, bottom, -outer.y], [side * outer.x, top, outer.y], walls);
         }

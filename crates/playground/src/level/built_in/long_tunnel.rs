@@ -2,10 +2,8 @@
 
 use bevy::{light::CascadeShadowConfigBuilder, prelude::*};
 
-use super::{
-    kit::{Kit, SLAB, at, eye},
-    paint::{Paint::*, *},
-};
+use super::kit::{Kit, SLAB, at, eye};
+use crate::level::paint::{Paint::*, *};
 
 const BORE: Vec2 = Vec2::new(2.4, 2.8);
 const OUTSIDE_LENGTH: f32 = 4.0;

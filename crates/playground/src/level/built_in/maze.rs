@@ -3,10 +3,8 @@
 use bevy::{camera::RenderTarget, prelude::*, render::render_resource::TextureFormat};
 use bevy_doorway::prelude::*;
 
-use super::{
-    kit::{Kit, at, eye},
-    paint::{Paint::*, *},
-};
+use super::kit::{Kit, at, eye};
+use crate::level::paint::{Paint::*, *};
 
 /// From north to south. The entrance is in the middle of the south side.
 const PLAN: [&str; 7] = [
@@ -34,7 +32,7 @@ fn on_wall(column: usize, row: usize, quarter_turns: f32, height: f32) -> Transf
 }
 
 pub fn build(kit: &mut Kit) -> Transform {
-    kit.hall(Vec2::splat(3.5 * CELL), [0.0, HEIGHT]);
+    kit.hall(Vec2::splat(3.5 * CELL), [0.0, HEIGHT], PLASTER);
     for (row, column, kind) in PLAN.iter().enumerate().flat_map(|(row, cells)| {
         cells.char_indices().map(move |(column, kind)| (row, column, kind))
     }) {

@@ -6,14 +6,14 @@ mod gallery;
 mod kit;
 mod long_tunnel;
 mod maze;
-mod paint;
+mod puzzle_chamber;
 mod shrinking_tunnel;
 mod three_corners;
 
 use bevy::{light::DirectionalLightShadowMap, prelude::*};
 use kit::Kit;
 
-use super::{Progress, Start};
+use super::{Progress, Start, paint};
 
 pub struct BuiltIn {
     pub name: &'static str,
@@ -26,7 +26,7 @@ static GALLERY: BuiltIn =
     BuiltIn { name: "gallery", about: "a hall with a door to each level", build: gallery::build };
 
 /// The levels that the gallery leads to.
-static EXHIBITS: [BuiltIn; 6] = [
+static EXHIBITS: [BuiltIn; 7] = [
     BuiltIn {
         name: "fling-chamber",
         about: "a pit that throws you, crates and a ragdoll across a hall",
@@ -56,6 +56,11 @@ static EXHIBITS: [BuiltIn; 6] = [
         name: "maze",
         about: "a maze with framed portals, a mirror and a security monitor",
         build: maze::build,
+    },
+    BuiltIn {
+        name: "puzzle-chamber",
+        about: "a puzzle for the portal gun, with a fling, a cube and a laser",
+        build: puzzle_chamber::build,
     },
 ];
 

@@ -2,10 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{
-    kit::{Kit, at, eye},
-    paint::{Paint::*, *},
-};
+use super::kit::{Kit, at, eye};
+use crate::level::paint::{Paint::*, *};
 
 const HALF: Vec2 = Vec2::new(10.0, 10.0);
 const CEILING: f32 = 8.0;
@@ -16,7 +14,7 @@ const DEPTH: f32 = 1.5;
 const SCALE: f32 = 2.5;
 
 pub fn build(kit: &mut Kit) -> Transform {
-    kit.hall(HALF, [0.0, CEILING]);
+    kit.hall(HALF, [0.0, CEILING], PLASTER);
     for (x, z) in [(-5.0, -3.0), (5.0, -3.0), (0.0, 5.0)] {
         kit.lamp(Vec3::new(x, CEILING - 1.5, z), 900_000.0, 22.0);
     }

@@ -2,10 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{
-    kit::{Kit, SLAB, at, eye},
-    paint::{Paint::*, *},
-};
+use super::kit::{Kit, SLAB, at, eye};
+use crate::level::paint::{Paint::*, *};
 
 /// From the centre to a wall.
 const REACH: f32 = 6.0;

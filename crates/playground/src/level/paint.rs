@@ -1,10 +1,11 @@
-//! The colours and the one texture of the built-in levels.
+//! The colours and the one texture of the built-in levels and the gun.
 
 use bevy::{
     asset::RenderAssetUsages,
     image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
     prelude::*,
 };
+use bevy_doorway::prelude::*;
 use image::{DynamicImage, Rgba, RgbaImage, imageops::FilterType};
 
 pub const SKY: Color = Color::srgb(0.55, 0.73, 0.9);
@@ -49,6 +50,16 @@ impl Paint {
             }
         }
     }
+}
+
+/// A glowing rim, and a dimmer iris.
+pub fn glowing_look(
+    colour: Color,
+    add: impl FnMut(Paint) -> Handle<StandardMaterial>,
+) -> PortalLook {
+    let [rim, closed] =
+        [Paint::Glowing(colour), Paint::Polished(colour.darker(0.1))].map(add).map(Some);
+    PortalLook { rim, closed, ..default() }
 }
 
 /// Four tiles with joints between them, covering a square metre.

@@ -1,0 +1,124 @@
+//! What lies in a straight line from a point, through any portals.
+
+use glam::{Vec2, Vec3};
+
+use crate::{Mapping, Network, Opening, Passage, bvh::Bounds, cut::cut_polygon};
+
+/// A search looks through at most this many chains of portals, those with the fewest hops first.
+const MAX_VANTAGES: usize = 1024;
+
+/// A point, and one chain of portals that it looks through.
+#[derive(Clone, Debug)]
+pub struct Vantage<'a, K> {
+    network: &'a Network<K>,
+    origin: Vec3,
+    /// From the point's side to the far end of the chain.
+    pub mapping: Mapping,
+    /// The number of portals in the chain.
+    pub hops: usize,
+    arrival: Option<&'a Passage<K>>,
+    /// A polygon on the last exit, round all of it that the point can see through.
+    window: Vec<Vec3>,
+}
+
+/// Where something seems to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Apparent {
+    /// The place to look or aim at.
+    pub position: Vec3,
+    /// How far away that is.
+    pub distance: f32,
+    /// Takes that place to where the thing really is.
+    pub mapping: Mapping,
+    /// The number of portals and mirrors in between.
+    pub hops: usize,
+}
+
+impl<K: Copy + Ord> Network<K> {
+    /// The chains of up to `max_hops` portals and mirrors that `origin` may see through within
+    /// `range`. The first is the empty chain.
+    pub fn vantages(&self, origin: Vec3, range: f32, max_hops: usize) -> Vec<Vantage<'_, K>> {
+        let (mapping, window) = (Mapping::IDENTITY, Vec::new());
+        let mut all =
+            vec![Vantage { network: self, origin, mapping, hops: 0, arrival: None, window }];
+        let mut next = 0;
+        while let Some(vantage) = all.get(next).filter(|vantage| vantage.hops < max_hops) {
+            let (eye, reach) = (vantage.point(), range * vantage.mapping.scale());
+            let region = Bounds::around([eye]).grown(reach);
+            let near = self.search(|bounds| bounds.overlaps(&region));
+            let further = near.filter_map(|passage| vantage.through(passage, reach));
+            let further: Vec<_> = further.take(MAX_VANTAGES - all.len()).collect();
+            all.extend(further);
+            next += 1;
+        }
+        all
+    }
+
+    /// Everywhere that `target` appears from `origin` within `range`, nearest first. Only portals
+    /// and mirrors are considered, not what else may be in the way.
+    pub fn apparent_positions(
+        &self,
+        origin: Vec3,
+        target: Vec3,
+        range: f32,
+        max_hops: usize,
+    ) -> Vec<Apparent> {
+        let vantages = self.vantages(origin, range, max_hops);
+        let all = vantages.iter().filter_map(|vantage| vantage.sees(target));
+        let mut all: Vec<_> = all.filter(|apparent| apparent.distance <= range).collect();
+        all.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        all
+    }
+}
+
+impl<'a, K: Copy + Ord> Vantage<'a, K> {
+    /// Where the point would be if the portals were doorways to the far end of the chain.
+    pub fn point(&self) -> Vec3 {
+        self.mapping.point(self.origin)
+    }
+
+    /// Where `target` appears, if the straight line to it takes just this chain.
+    pub fn sees(&self, target: Vec3) -> Option<Apparent> {
+        let position = self.mapping.inverse().point(target);
+        let mut walk = self.network.walk(self.origin, position).instant().reflecting();
+        let hops = walk.by_ref().take(self.hops + 1).count();
+        let distance = self.origin.distance(position);
+        let apparent = Apparent { position, distance, mapping: self.mapping, hops };
+        // The same passages multiply out to exactly the same mapping.
+        (hops == self.hops && walk.mapping() == self.mapping).then_some(apparent)
+    }
+
+    fn through(&self, passage: &'a Passage<K>, reach: f32) -> Option<Self> {
+        let (eye, entry) = (self.point(), passage.entry_opening());
+        if !(0.0..reach).contains(&entry.distance(eye)) {
+            return None;
+        }
+        let mut window = rectangle_round(entry);
+        if let Some(exit) = self.arrival.map(Passage::exit_opening) {
+            entry.stands_before(exit).then_some(())?;
+            window = cut_polygon(&window, |corner| exit.distance(corner));
+            let middle = self.window.iter().sum::<Vec3>() / self.window.len() as f32 - eye;
+            for (&a, &b) in self.window.iter().zip(self.window.iter().cycle().skip(1)) {
+                let side = (a - eye).cross(b - eye);
+                let inwards = side * side.dot(middle).signum();
+                window = cut_polygon(&window, |corner| inwards.dot(corner - eye));
+            }
+        }
+        let step = passage.mapping();
+        window.iter_mut().for_each(|corner| *corner = step.point(*corner));
+        let (mapping, hops) = (self.mapping.then(&step), self.hops + 1);
+        (window.len() >= 3).then_some(Self {
+            mapping,
+            hops,
+            arrival: Some(passage),
+            window,
+            ..*self
+        })
+    }
+}
+
+fn rectangle_round(opening: &Opening) -> Vec<Vec3> {
+    let corners = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)];
+    let place = |corner: Vec2| (corner * opening.size() / 2.0).extend(0.0);
+    corners.map(|corner| opening.centre() + opening.rotation() * place(corner)).into()
+}

@@ -1,0 +1,85 @@
+//! What a window shows of the gun and the lasers.
+
+use bevy::prelude::*;
+
+use crate::{
+    level::lasers::Laser,
+    player::gun::{ENDS, Gun, Misfire},
+};
+
+const BEAM: Color = Color::srgb(1.0, 0.1, 0.05);
+/// How long the reason for a failed shot stays up.
+const NOTICE_SECONDS: f32 = 2.5;
+
+pub struct CrosshairPlugin;
+
+impl Plugin for CrosshairPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_systems(Startup, spawn_crosshair)
+            .add_systems(Update, (fill_halves, show_misfires))
+            .add_systems(PostUpdate, draw_beams.after(TransformSystems::Propagate));
+    }
+}
+
+/// The half of the crosshair for one of the gun's portals. It is filled while that is placed.
+#[derive(Component)]
+struct Half(usize);
+
+#[derive(Component, Default)]
+struct Notice {
+    until: f32,
+}
+
+fn spawn_crosshair(mut commands: Commands) {
+    let half = |end: usize, border_radius| {
+        let node =
+            Node { width: px(8), height: px(16), border: px(2).all(), border_radius, ..default() };
+        (Half(end), node, BorderColor::all(ENDS[end].1))
+    };
+    let centred = Node {
+        width: percent(100),
+        height: percent(100),
+        justify_content: JustifyContent::Center,
+        align_items: AlignItems::Center,
+        column_gap: px(3),
+        ..default()
+    };
+    let below = Node { position_type: PositionType::Absolute, top: percent(56), ..default() };
+    let notice = (
+        Notice::default(),
+        Text::default(),
+        TextFont::from_font_size(16.0),
+        TextShadow { offset: Vec2::ONE, ..default() },
+        below,
+    );
+    commands.spawn((
+        centred,
+        children![half(0, BorderRadius::left(px(8))), half(1, BorderRadius::right(px(8))), notice],
+    ));
+}
+
+fn fill_halves(mut halves: Query<(&Half, &mut BackgroundColor)>, gun: Res<Gun>) {
+    for (&Half(end), mut fill) in &mut halves {
+        fill.0 = gun.portals[end].map_or(Color::NONE, |_| ENDS[end].1);
+    }
+}
+
+fn show_misfires(
+    notice: Single<(&mut Notice, &mut Text)>,
+    mut misfires: MessageReader<Misfire>,
+    time: Res<Time>,
+) {
+    let (mut notice, mut text) = notice.into_inner();
+    if let Some(Misfire(reason)) = misfires.read().last() {
+        (text.0, notice.until) =
+            (format!("No portal: {reason}"), time.elapsed_secs() + NOTICE_SECONDS);
+    } else if time.elapsed_secs() > notice.until && !text.is_empty() {
+        text.clear();
+    }
+}
+
+fn draw_beams(mut gizmos: Gizmos, lasers: Query<&Laser>) {
+    for segment in lasers.iter().flat_map(|laser| laser.0.segments()) {
+        gizmos.line(segment.start, segment.end, BEAM);
+    }
+}
