@@ -16,6 +16,8 @@
 //! Each module is one capability with its own plugin. All build on [`portal`] and [`travel`].
 //! [`DoorwaySystems`] says when they run.
 
+#[cfg(feature = "audio")]
+pub mod audio;
 #[cfg(feature = "debug")]
 pub mod debug;
 #[cfg(feature = "gltf")]
@@ -85,6 +87,8 @@ plugin_group! {
         looks:::PortalLookPlugin,
         #[cfg(feature = "picking")]
         picking:::PortalPickingPlugin,
+        #[cfg(feature = "audio")]
+        audio:::PortalAudioPlugin,
         #[cfg(feature = "gltf")]
         gltf:::GltfPortalPlugin,
     }
@@ -116,4 +120,5 @@ pub enum DoorwaySystems {
 #[doc = include_str!("../../../docs/views.md")]
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/queries.md")]
+#[doc = include_str!("../../../docs/sound.md")]
 struct Manual;

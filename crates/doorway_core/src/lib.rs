@@ -2,10 +2,11 @@
 //!
 //! An [`Aperture`] placed in the world is an [`Opening`]. An entry opening that leads to an exit
 //! opening is a [`Passage`], and its [`Mapping`] carries things from one to the other. All the
-//! passages of a world form a [`Network`], which answers three questions:
+//! passages of a world form a [`Network`], which answers four questions:
 //!
 //! - [`Network::walk`]: where does this segment go?
 //! - [`Network::vantages`]: what can be reached in a straight line from this point?
+//! - [`Network::routes`]: what is the shortest way, if it may bend round a rim?
 //! - [`ViewTree::grow`]: what does this camera see?
 //!
 //! Callers use `f32`. The work is done in `f64`, so that long chains of portals do not drift.
@@ -18,6 +19,7 @@ mod mapping;
 mod network;
 mod opening;
 mod outline;
+mod route;
 mod vantage;
 mod view;
 mod walk;
@@ -29,6 +31,7 @@ pub use mapping::Mapping;
 pub use network::{Network, Passage};
 pub use opening::{DegenerateTransform, Opening};
 pub use outline::Outline;
+pub use route::{Route, Routes};
 pub use vantage::{Apparent, Vantage};
 pub use view::{Budget, Region, ScreenPlane, Sighting, View, ViewTree, Viewpoint};
 pub use walk::{Hop, Walk};

@@ -10,13 +10,13 @@ use std::{
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use bevy_doorway::prelude::*;
+use bevy_doorway::{physics::SIZE_LIMITS, prelude::*};
 use serde::Serialize;
 
 use crate::{
     error::Error,
     level::{lasers::Laser, switches::Switch},
-    player::gun::Misfire,
+    player::{Player, gun::Misfire},
 };
 
 /// Puts an entity in the trace's `nodes`, under its name.
@@ -49,6 +49,7 @@ struct Beam {
     hit: Option<String>,
     distance: f32,
     hops: usize,
+    cut_short: bool,
 }
 
 #[derive(Serialize)]
@@ -90,11 +91,20 @@ impl Trace {
 /// Keeps Bevy from handling the error as the system's own.
 struct Written(Result<(), Error>);
 
-fn note_crossing(crossed: On<Crossed>, mut trace: ResMut<Trace>, names: Query<NameOrEntity>) {
+fn note_crossing(
+    crossed: On<Crossed>,
+    mut trace: ResMut<Trace>,
+    names: Query<NameOrEntity>,
+    bodies: Query<(), With<RigidBody>>,
+) {
     let [node, from, to] = [crossed.entity, crossed.entry, crossed.exit]
         .map(|entity| names.get(entity).map(|name| name.to_string()).unwrap_or_default());
     trace.crossings.push(Crossing { node, from, to });
-    *trace.scales.entry(crossed.entity).or_insert(1.0) *= crossed.mapping.scale();
+    let scale = trace.scales.entry(crossed.entity).or_insert(1.0);
+    *scale *= crossed.mapping.scale();
+    if bodies.contains(crossed.entity) {
+        *scale = scale.clamp(*SIZE_LIMITS.start(), *SIZE_LIMITS.end());
+    }
 }
 
 fn write_line(
@@ -112,23 +122,39 @@ fn write_line(
         With<Traced>,
     >,
 ) -> Written {
-    let nodes = nodes.iter().map(|(entity, name, shown, physical, velocity)| {
-        let (position, rotation) =
-            physical.map_or((shown.translation(), shown.rotation()), |(p, r)| (p.0, r.0));
-        let scale = trace.scales.get(&entity).copied().unwrap_or(1.0);
-        (name.to_string(), Node { position, rotation, velocity: velocity.0, scale })
-    });
-    let beams = lasers.iter().map(|(name, Laser(path))| {
-        let hit = path.hit.and_then(|hit| names.get(hit.entity).ok()).map(|name| name.to_string());
-        (name.to_string(), Beam { hit, distance: path.distance, hops: path.hops() })
-    });
+    // The player keeps its name, and the order of the others does not change.
+    let nodes = nodes
+        .iter()
+        .sort_by_key::<(Entity, Has<Player>), _>(|&(entity, is_player)| {
+            (!is_player, entity.index())
+        })
+        .map(|(entity, name, shown, physical, velocity)| {
+            let (position, rotation) =
+                physical.map_or((shown.translation(), shown.rotation()), |(p, r)| (p.0, r.0));
+            let scale = trace.scales.get(&entity).copied().unwrap_or(1.0);
+            (name.to_string(), Node { position, rotation, velocity: velocity.0, scale })
+        });
+    let beams =
+        lasers.iter().sort_by_key::<Entity, _>(|laser| laser.index()).map(|(name, Laser(path))| {
+            let hit =
+                path.hit.and_then(|hit| names.get(hit.entity).ok()).map(|name| name.to_string());
+            (
+                name.to_string(),
+                Beam {
+                    hit,
+                    distance: path.distance,
+                    hops: path.hops(),
+                    cut_short: path.was_cut_short,
+                },
+            )
+        });
     let line = Line {
         frame,
         frame_ms: time.as_secs_f64() * 1e3,
         views: views.iter().map(PortalViews::count).sum(),
-        nodes: nodes.collect(),
+        nodes: by_name(nodes),
         crossings: std::mem::take(&mut trace.crossings),
-        lasers: beams.collect(),
+        lasers: by_name(beams),
         switches: switches.iter().map(|(name, switch)| (name.to_string(), switch.is_on)).collect(),
         misfires: misfires.read().map(|misfire| misfire.0.clone()).collect(),
     };
@@ -138,4 +164,18 @@ fn write_line(
         json.and_then(|json| file.write_all((json + "\n").as_bytes()))
             .map_err(Error::in_file(path)),
     )
+}
+
+/// A name that is taken gets a number, as in `Crate (2)`.
+fn by_name<T>(entries: impl Iterator<Item = (String, T)>) -> BTreeMap<String, T> {
+    let mut counts = BTreeMap::new();
+    let number = |(name, entry): (String, T)| match *counts
+        .entry(name.clone())
+        .and_modify(|count| *count += 1)
+        .or_insert(1)
+    {
+        1 => (name, entry),
+        count => (format!("{name} ({count})"), entry),
+    };
+    entries.map(number).collect()
 }

@@ -6,4 +6,5 @@ mod levels;
 mod pictures;
 mod portals;
 mod queries;
+mod sound;
 mod support;

@@ -28,18 +28,20 @@ pub(super) fn add_lasers(
 
 pub(super) fn fire(
     mut lasers: Query<(Entity, &GlobalTransform, &mut Laser)>,
-    parents: Query<&ChildOf>,
-    bodies: Query<&GlobalTransform, With<RigidBody>>,
+    (parents, children): (Query<&ChildOf>, Query<&Children>),
+    bodies: Query<(Entity, &RigidBody, &GlobalTransform)>,
     space: PortalSpatialQuery,
 ) {
     for (entity, pose, mut laser) in &mut lasers {
         let Ok(forward) = Dir3::new(-Vec3::from(pose.affine().z_axis)) else { continue };
-        let lineage = || std::iter::once(entity).chain(parents.iter_ancestors(entity));
-        let carrier = bodies.iter_many(lineage()).next().unwrap_or(pose);
+        let lineage = std::iter::once(entity).chain(parents.iter_ancestors(entity));
+        let carrier = bodies.iter_many(lineage).find(|(_, kind, _)| !kind.is_static());
+        let (owner, centre) = carrier.map_or((entity, pose), |(body, _, pose)| (body, pose));
         let ray =
-            space.portals().reach(carrier.translation(), Ray3d::new(pose.translation(), forward));
-        // A laser may sit inside its own mesh, or that of what carries it.
-        let housing = SpatialQueryFilter::from_excluded_entities(lineage());
+            space.portals().reach(centre.translation(), Ray3d::new(pose.translation(), forward));
+        let housing = SpatialQueryFilter::from_excluded_entities(
+            children.iter_descendants(owner).chain([owner]),
+        );
         laser.0 = space.cast_ray(ray.origin, ray.direction, RANGE, true, &housing);
     }
 }

@@ -130,11 +130,13 @@ pub(super) fn place_camera(
         let wanted = EYE + camera.rotation * ARM;
         let (start, arm) = (body.translation, *body * wanted - body.translation);
         let filter = SpatialQueryFilter::from_excluded_entities([player]);
-        let hit = Dir3::new(arm).ok().and_then(|direction| {
-            space.cast_ray(start, direction, arm.length(), true, &filter).hit
-        });
-        let free =
-            hit.map_or(1.0, |hit| (hit.distance - CAMERA_MARGIN * body.scale.y) / arm.length());
-        camera.translation = wanted * free.max(0.0);
+        let (direction, length) = Dir3::new_and_length(arm).unwrap_or((Dir3::Z, 1.0));
+        let (ball, config) = (
+            Collider::sphere(CAMERA_MARGIN * body.scale.y),
+            ShapeCastConfig::from_max_distance(length),
+        );
+        let hit = space.cast_shape(&ball, start, Quat::IDENTITY, direction, &config, &filter).hit;
+        let free = hit.map_or(1.0, |hit| hit.distance / length);
+        camera.translation = wanted * free;
     }
 }

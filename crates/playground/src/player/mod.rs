@@ -102,7 +102,13 @@ fn spawn_player(
     screen: Res<Screen>,
 ) {
     let Ok(start) = starts.get(added.entity) else { return };
-    let camera = (PlayerCamera, Camera3d::default(), start.projection.clone(), screen.0.clone());
+    let camera = (
+        PlayerCamera,
+        SpatialListener::new(0.2),
+        Camera3d::default(),
+        start.projection.clone(),
+        screen.0.clone(),
+    );
     if options.fly || start.flying {
         commands.spawn((Player, camera));
     } else {

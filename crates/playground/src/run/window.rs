@@ -1,7 +1,6 @@
 use std::sync::{Arc, OnceLock};
 
 use bevy::{
-    audio::AudioPlugin,
     prelude::*,
     render::{
         RenderPlugin,
@@ -31,8 +30,7 @@ pub(super) fn run(level: Level, options: Options) -> Result<(), Error> {
     let saves_pictures = options.screenshot.is_some() || options.record.is_some();
     let bevy = DefaultPlugins
         .set(WindowPlugin { primary_window: Some(window), ..default() })
-        .set(RenderPlugin { synchronous_pipeline_compilation: saves_pictures, ..default() })
-        .disable::<AudioPlugin>();
+        .set(RenderPlugin { synchronous_pipeline_compilation: saves_pictures, ..default() });
     let failure = Failure::default();
     let exit = super::game(bevy, level, options)?
         .add_plugins((HudPlugin, CrosshairPlugin))

@@ -60,3 +60,20 @@ fn laser_of_the_sample_level_goes_through_its_portal() {
     assert_eq!((&laser["hit"], &laser["hops"]), (&json!("Back"), &json!(1)));
     assert!((laser["distance"].as_f64().unwrap() - 10.0).abs() < 1e-3);
 }
+
+#[test]
+fn laser_passes_its_own_housing_hits_its_parent_and_keeps_a_shared_name() {
+    let folder = Folder::new();
+    let level = folder.level(
+        "lasers.gltf",
+        json!([
+            {"name": "Room", "mesh": CUBE, "scale": [5, 5, 5], "children": [1]},
+            {"name": "Laser", "extras": {"laser": true}, "children": [2]},
+            {"name": "Housing", "mesh": CUBE, "scale": [0.1, 0.1, 0.1]},
+            {"name": "Laser", "extras": {"laser": "1"}, "translation": [0, 20, 0]},
+        ]),
+    );
+    let lasers = folder.trace(level, "--frames 1")[0]["lasers"].clone();
+    let hits = ["Laser", "Laser (2)"].map(|name| lasers[name].get("hit").unwrap().as_str());
+    assert!(hits.contains(&Some("Room")) && hits.contains(&None), "{lasers}");
+}

@@ -2,13 +2,14 @@
 
 mod nearby;
 mod rays;
-mod sweeps;
+mod shapes;
+mod sweep;
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use doorway_core::{Mapping, Network};
 pub use nearby::Nearby;
-pub use sweeps::ShapePath;
+pub use shapes::ShapePath;
 
 use super::{
     openings::Openings,

@@ -202,3 +202,35 @@ fn target_appears_once_for_each_way_and_is_seen_by_the_nearest_clear_one() {
     run(&mut app, 1);
     assert_eq!(look(&mut app), None);
 }
+
+#[test]
+fn shape_feels_only_the_rim_of_a_free_standing_portal() {
+    let mut app = physics(|_| {});
+    let [entry, _] =
+        pair(app.world_mut(), default(), turned_round(Transform::from_xyz(50.0, 0.0, 0.0)));
+    let [behind, beyond] =
+        [0.0, 50.0].map(|x| app.world_mut().spawn(fixed([x, 0.0, -3.5], [40.0, 9.0, 1.0])).id());
+    run(&mut app, 1);
+    let mut cast = |through: Vec3, direction: Vec3| {
+        let hit = ask::<PortalSpatialQuery, _>(&mut app, |space| {
+            let (ball, direction) = (Collider::sphere(0.5), Dir3::new(direction).unwrap());
+            space
+                .cast_shape(
+                    &ball,
+                    through - direction * 3.0,
+                    default(),
+                    direction,
+                    &default(),
+                    &default(),
+                )
+                .hit
+                .unwrap()
+        });
+        (hit.entity, (hit.distance * 1e3).round())
+    };
+    assert_eq!(cast(Vec3::ZERO, Vec3::NEG_Z), (beyond, 5500.0));
+    assert_eq!(cast(Vec3::new(1.4, 1.4, 0.0), Vec3::NEG_Z), (behind, 5500.0));
+    assert_eq!(cast(Vec3::X * 1.4, Vec3::NEG_Z), (entry, 2700.0));
+    // It first touches the plane well outside the aperture.
+    assert_eq!(cast(Vec3::X * 0.3, Vec3::new(-2.75, 0.0, -1.0)).0, entry);
+}

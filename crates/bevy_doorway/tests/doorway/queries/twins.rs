@@ -76,9 +76,14 @@ fn house(joined: Joined) -> App {
 /// What was hit, how far away, and through how many portals.
 type Outcome = (Entity, f32, usize);
 
-/// `cast` gets a number, an origin and a direction.
+/// `cast` gets a number, an origin and a direction. `passes_by` tells whether what it hit by a real
+/// doorway is only a near miss.
 #[track_caller]
-fn assert_twin_casts(count: u64, cast: impl Fn(&PortalSpatialQuery, u64, Vec3, Dir3) -> Outcome) {
+fn assert_twin_casts(
+    count: u64,
+    cast: impl Fn(&PortalSpatialQuery, u64, Vec3, Dir3) -> Outcome,
+    passes_by: impl Fn(&SpatialQuery, u64, Ray3d) -> bool,
+) {
     let aim = |seed| {
         let random = arbitrary_pose(seed, Vec3::ZERO);
         let spread = [0.1, 0.2, 0.9][seed as usize % 3];
@@ -102,8 +107,17 @@ fn assert_twin_casts(count: u64, cast: impl Fn(&PortalSpatialQuery, u64, Vec3, D
     let nudged = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y]
         .map(|way| results(&mut real, way * MILLIMETRE));
     let differs = |a: &(_, f32, _), b: &(_, f32, _), by| a.0 != b.0 || (a.1 - b.1).abs() > by;
+    let near_misses: Vec<_> = ask::<SpatialQuery, _>(&mut real, |space| {
+        let from_hit =
+            |seed, distance| Ray3d::new(aim(seed).0 + aim(seed).1 * distance, aim(seed).1);
+        (0..)
+            .zip(&truth)
+            .map(|(seed, hit)| passes_by(&space, seed, from_hit(seed, hit.1)))
+            .collect()
+    });
     let grazes = |seed: usize| {
-        nudged.iter().any(|nudged| differs(&truth[seed], &nudged[seed], 10.0 * MILLIMETRE))
+        near_misses[seed]
+            || nudged.iter().any(|nudged| differs(&truth[seed], &nudged[seed], 10.0 * MILLIMETRE))
     };
     let wrong = |found: &[_]| -> Vec<_> {
         let seeds = (0..truth.len())
@@ -129,25 +143,37 @@ fn assert_twin_casts(count: u64, cast: impl Fn(&PortalSpatialQuery, u64, Vec3, D
 
 #[test]
 fn ten_thousand_rays_hit_what_they_hit_through_real_doorways() {
-    assert_twin_casts(10_000, |space, _, origin, direction| {
+    let cast = |space: &PortalSpatialQuery, _, origin, direction| {
         let path = space.cast_ray(origin, direction, f32::MAX, true, &default());
         let hit = path.hit.unwrap();
         (hit.entity, hit.distance, path.hops())
-    });
+    };
+    assert_twin_casts(10_000, cast, |_, _, _| false);
 }
 
 #[test]
 fn thousand_shapes_hit_what_they_hit_through_real_doorways() {
-    assert_twin_casts(1000, |space, seed, origin, direction| {
-        let shape = &[cube(0.3), Collider::sphere(0.2), Collider::capsule(0.1, 0.3), cube(0.1)]
-            [seed as usize % 4];
-        let rotation = arbitrary_pose(seed + 1, origin).rotation;
-        let path = space.cast_shape(shape, origin, rotation, direction, &default(), &default());
-        let hit = path.hit.unwrap();
+    let shapes = [cube(0.3), Collider::sphere(0.2), Collider::capsule(0.1, 0.3), cube(0.1)];
+    let shape =
+        |seed: u64| (&shapes[seed as usize % 4], arbitrary_pose(seed + 1, Vec3::ZERO).rotation);
+    let cast = |space: &PortalSpatialQuery, seed, origin, direction| {
+        let (shape, rotation) = shape(seed);
+        let hit = space
+            .cast_shape(shape, origin, rotation, direction, &default(), &default())
+            .hit
+            .unwrap();
         (
             hit.entity,
             hit.distance,
             space.portals().walk(origin, origin + direction * hit.distance).count(),
         )
-    });
+    };
+    // Avian's own cast can take a pass within about a millimetre for a hit.
+    let passes_by = |space: &SpatialQuery, seed, onward: Ray3d| {
+        let (shape, rotation) = shape(seed);
+        (1..20u8)
+            .map(|step| onward.get_point(0.005 * f32::from(step)))
+            .all(|place| space.shape_intersections(shape, place, rotation, &default()).is_empty())
+    };
+    assert_twin_casts(1000, cast, passes_by);
 }
