@@ -133,7 +133,7 @@ impl<'w> Kit<'w> {
         self.block(
             [-outer.x, top, -outer.y],
             [outer.x, top + SLAB, outer.y],
-            Paint::Plain(paint::PLASTER),
+            Paint::Plain(walls),
         );
         let walls = Paint::Tiled(walls);
         for side in [-1.0, 1.0] {
