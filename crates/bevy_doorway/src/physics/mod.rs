@@ -10,6 +10,7 @@
 //! portals' planes, and with their rims. All contacts act on the one real body, in Avian's solver.
 
 mod aids;
+mod ccd;
 mod character;
 mod contacts;
 mod crossing;
@@ -66,7 +67,7 @@ impl Plugin for PortalPhysicsPlugin {
         app.init_resource::<openings::Openings>()
             .init_resource::<presence::HalfWayBodies>()
             .init_resource::<contacts::Contacts>()
-            .init_resource::<contacts::MutedCcd>()
+            .init_resource::<ccd::MutedCcd>()
             .init_resource::<contacts::events::Reports>()
             .init_resource::<contacts::solver::Constraints>()
             .init_resource::<joints::Unfolded>()
@@ -105,8 +106,8 @@ fn step_systems() -> ScheduleConfigs<ScheduleSystem> {
             .after(SolverSystems::PrepareJoints)
             .before(SolverSystems::PrepareContactConstraints),
         (solver::prepare, aids::turn_gravity).in_set(SolverSystems::PrepareContactConstraints),
-        contacts::swap_swept_ccd.after(SolverSystems::Substep).before(SweptCcdSystems),
-        (contacts::swap_swept_ccd, solver::bounce)
+        ccd::swap_swept_ccd.after(SolverSystems::Substep).before(SweptCcdSystems),
+        (ccd::swap_swept_ccd, solver::bounce)
             .after(SolverSystems::Restitution)
             .before(SolverSystems::Finalize),
         (openings::survey_after_step, crossing::sweep_bodies)

@@ -130,11 +130,7 @@ impl<'w> Kit<'w> {
             [outer.x, bottom, outer.y],
             Paint::Tiled(paint::STONE),
         );
-        self.block(
-            [-outer.x, top, -outer.y],
-            [outer.x, top + SLAB, outer.y],
-            Paint::Plain(walls),
-        );
+        self.block([-outer.x, top, -outer.y], [outer.x, top + SLAB, outer.y], Paint::Plain(walls));
         let walls = Paint::Tiled(walls);
         for side in [-1.0, 1.0] {
             self.block([side * half.x, bottom, -outer.y], [side * outer.x, top, outer.y], walls);
