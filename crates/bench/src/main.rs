@@ -2,6 +2,7 @@
 
 mod bodies;
 mod half_way;
+mod light;
 mod rays;
 mod timing;
 mod views;
@@ -15,6 +16,8 @@ enum Benchmark {
     Views(views::Options),
     /// Frames with 100 half-way objects, beside frames with their 200 halves as plain meshes
     HalfWay,
+    /// Frames with a beam of light through a portal, beside frames with an ordinary spot light
+    Light,
     /// Physics steps with portals, beside plain Avian
     Bodies,
     /// Rays through portals, beside plain Avian's, and the other queries
@@ -25,6 +28,7 @@ fn main() {
     match Benchmark::parse() {
         Benchmark::Views(options) => views::run(&options),
         Benchmark::HalfWay => half_way::run(),
+        Benchmark::Light => light::run(),
         Benchmark::Bodies => bodies::run(),
         Benchmark::Rays => rays::run(),
     }

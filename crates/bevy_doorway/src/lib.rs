@@ -23,6 +23,8 @@ pub mod debug;
 #[cfg(feature = "gltf")]
 pub mod gltf;
 #[cfg(feature = "view")]
+pub mod light;
+#[cfg(feature = "view")]
 pub mod looks;
 #[cfg(feature = "physics")]
 pub mod physics;
@@ -66,6 +68,7 @@ pub mod prelude {
     };
     #[cfg(feature = "view")]
     pub use crate::{
+        light::NoPortalLight,
         looks::{Closing, PortalLook},
         slice::{CutMaterialPlugin, FirstPersonBody},
         view::{NoPortalViews, PortalQuality, PortalSight, PortalViews},
@@ -85,6 +88,8 @@ plugin_group! {
         slice:::SlicePlugin,
         #[cfg(feature = "view")]
         looks:::PortalLookPlugin,
+        #[cfg(feature = "view")]
+        light:::PortalLightPlugin,
         #[cfg(feature = "picking")]
         picking:::PortalPickingPlugin,
         #[cfg(feature = "audio")]

@@ -30,7 +30,7 @@ pub struct Cut<T> {
 }
 
 /// The part of a convex polygon where `height` is not negative, with its corners still in order.
-pub(crate) fn cut_polygon<T>(corners: &[T], height: impl Fn(T) -> f32) -> Vec<T>
+pub fn cut_polygon<T>(corners: &[T], height: impl Fn(T) -> f32) -> Vec<T>
 where
     T: Copy + Add<Output = T> + Mul<f32, Output = T>,
 {

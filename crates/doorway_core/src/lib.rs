@@ -25,7 +25,7 @@ mod view;
 mod walk;
 
 pub use aperture::{Aperture, ShapeError};
-pub use cut::{Cut, cut_hull};
+pub use cut::{Cut, cut_hull, cut_polygon};
 pub use fit::WallPatch;
 pub use mapping::Mapping;
 pub use network::{Network, Passage};

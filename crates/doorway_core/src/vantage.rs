@@ -1,6 +1,7 @@
 //! What lies in a straight line from a point, through any portals.
 
 use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
 
 use crate::{Mapping, Network, Opening, Passage, bvh::Bounds, cut::cut_polygon};
 
@@ -14,11 +15,10 @@ pub struct Vantage<'a, K> {
     origin: Vec3,
     /// From the point's side to the far end of the chain.
     pub mapping: Mapping,
-    /// The number of portals in the chain.
-    pub hops: usize,
-    arrival: Option<&'a Passage<K>>,
+    /// The chain, from the point outwards.
+    pub passages: SmallVec<[&'a Passage<K>; 4]>,
     /// A polygon on the last exit, round all of it that the point can see through.
-    window: Vec<Vec3>,
+    pub window: Vec<Vec3>,
 }
 
 /// Where something seems to be.
@@ -38,13 +38,39 @@ impl<K: Copy + Ord> Network<K> {
     /// The chains of up to `max_hops` portals and mirrors that `origin` may see through within
     /// `range`. The first is the empty chain.
     pub fn vantages(&self, origin: Vec3, range: f32, max_hops: usize) -> Vec<Vantage<'_, K>> {
-        let (mapping, window) = (Mapping::IDENTITY, Vec::new());
-        let mut all =
-            vec![Vantage { network: self, origin, mapping, hops: 0, arrival: None, window }];
+        self.look_on(vec![Vantage::at(self, origin)], range, max_hops)
+    }
+
+    /// Those of the chains that begin with one passage.
+    pub fn vantages_through<'a>(
+        &'a self,
+        first: &'a Passage<K>,
+        origin: Vec3,
+        range: f32,
+        max_hops: usize,
+    ) -> Vec<Vantage<'a, K>> {
+        self.look_on(
+            Vec::from_iter(Vantage::at(self, origin).through(first, range)),
+            range,
+            max_hops,
+        )
+    }
+
+    fn look_on<'a>(
+        &'a self,
+        mut all: Vec<Vantage<'a, K>>,
+        range: f32,
+        max_hops: usize,
+    ) -> Vec<Vantage<'a, K>> {
         let mut next = 0;
-        while let Some(vantage) = all.get(next).filter(|vantage| vantage.hops < max_hops) {
+        while let Some(vantage) = all.get(next).filter(|vantage| vantage.hops() < max_hops) {
             let (eye, reach) = (vantage.point(), range * vantage.mapping.scale());
-            let region = Bounds::around([eye]).grown(reach);
+            let region = match vantage.passages.last().map(|last| last.exit_opening()) {
+                Some(exit) => {
+                    exit.bounds.grown(reach + exit.size().length() - eye.distance(exit.centre()))
+                }
+                None => Bounds::around([eye]).grown(reach),
+            };
             let near = self.search(|bounds| bounds.overlaps(&region));
             let further = near.filter_map(|passage| vantage.through(passage, reach));
             let further: Vec<_> = further.take(MAX_VANTAGES - all.len()).collect();
@@ -72,6 +98,21 @@ impl<K: Copy + Ord> Network<K> {
 }
 
 impl<'a, K: Copy + Ord> Vantage<'a, K> {
+    fn at(network: &'a Network<K>, origin: Vec3) -> Self {
+        Self {
+            network,
+            origin,
+            mapping: Mapping::IDENTITY,
+            passages: SmallVec::new(),
+            window: Vec::new(),
+        }
+    }
+
+    /// The number of portals in the chain.
+    pub fn hops(&self) -> usize {
+        self.passages.len()
+    }
+
     /// Where the point would be if the portals were doorways to the far end of the chain.
     pub fn point(&self) -> Vec3 {
         self.mapping.point(self.origin)
@@ -81,20 +122,21 @@ impl<'a, K: Copy + Ord> Vantage<'a, K> {
     pub fn sees(&self, target: Vec3) -> Option<Apparent> {
         let position = self.mapping.inverse().point(target);
         let mut walk = self.network.walk(self.origin, position).instant().reflecting();
-        let hops = walk.by_ref().take(self.hops + 1).count();
+        let hops = walk.by_ref().take(self.hops() + 1).count();
         let distance = self.origin.distance(position);
         let apparent = Apparent { position, distance, mapping: self.mapping, hops };
         // The same passages multiply out to exactly the same mapping.
-        (hops == self.hops && walk.mapping() == self.mapping).then_some(apparent)
+        (hops == self.hops() && walk.mapping() == self.mapping).then_some(apparent)
     }
 
     fn through(&self, passage: &'a Passage<K>, reach: f32) -> Option<Self> {
         let (eye, entry) = (self.point(), passage.entry_opening());
-        if !(0.0..reach).contains(&entry.distance(eye)) {
+        if entry.distance(eye) < 0.0 || eye.distance(entry.centre()) > reach + entry.radius() as f32
+        {
             return None;
         }
         let mut window = rectangle_round(entry);
-        if let Some(exit) = self.arrival.map(Passage::exit_opening) {
+        if let Some(exit) = self.passages.last().map(|last| last.exit_opening()) {
             entry.stands_before(exit).then_some(())?;
             window = cut_polygon(&window, |corner| exit.distance(corner));
             let middle = self.window.iter().sum::<Vec3>() / self.window.len() as f32 - eye;
@@ -106,14 +148,9 @@ impl<'a, K: Copy + Ord> Vantage<'a, K> {
         }
         let step = passage.mapping();
         window.iter_mut().for_each(|corner| *corner = step.point(*corner));
-        let (mapping, hops) = (self.mapping.then(&step), self.hops + 1);
-        (window.len() >= 3).then_some(Self {
-            mapping,
-            hops,
-            arrival: Some(passage),
-            window,
-            ..*self
-        })
+        let (mapping, passages) =
+            (self.mapping.then(&step), self.passages.iter().copied().chain([passage]).collect());
+        (window.len() >= 3).then_some(Self { mapping, passages, window, ..*self })
     }
 }
 

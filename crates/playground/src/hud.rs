@@ -8,7 +8,7 @@ use bevy::{
 use bevy_doorway::{debug::*, prelude::*};
 
 const HINTS: &str = "Click: capture the mouse    Esc: release it    WASD: move    Shift: run    \
-                     Space: jump\nLeft, right click: blue, orange portal    E: pick up, put down    F: throw\n\
+                     Space: jump\nLeft, right click: blue, orange portal    E: pick up, put down    F: throw    T: torch\n\
                      R: restart    V: third person    G: debug drawing    1 2 3: portal quality";
 
 const QUALITIES: [(KeyCode, &str, PortalQuality); 3] = [

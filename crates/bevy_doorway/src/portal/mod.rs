@@ -23,7 +23,7 @@ use crate::DoorwaySystems;
 
 /// A surface this many metres in front of a portal's plane, or fewer, is the wall that the portal
 /// is on.
-#[cfg(any(feature = "physics", feature = "picking"))]
+#[cfg(any(feature = "physics", feature = "view"))]
 pub(crate) const FLUSH: f32 = 0.005;
 
 /// Keeps [`Portals`] up to date.

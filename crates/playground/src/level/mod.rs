@@ -56,6 +56,7 @@ impl Plugin for LevelPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Progress>()
             .add_systems(FixedUpdate, switches::move_gates)
+            .add_systems(Update, built_in::dark_room::turn_fans)
             .add_systems(Last, (lasers::fire, switches::sense).chain());
         match self.0.clone() {
             Level::BuiltIn(level) => {

@@ -7,6 +7,7 @@ mod hands;
 mod head;
 mod input;
 mod script;
+mod torch;
 mod walk;
 
 use avian3d::prelude::*;
@@ -38,6 +39,7 @@ impl Plugin for PlayerPlugin {
             .add_message::<gun::Misfire>()
             .add_observer(spawn_player)
             .add_observer(avatar::dress)
+            .add_observer(torch::hand_out)
             .add_observer(head::keep_looking_the_same_way)
             .add_observer(walk::keep_energy)
             .add_observer(fly::turn_velocity)
@@ -57,7 +59,7 @@ impl Plugin for PlayerPlugin {
             .add_systems(FixedUpdate, walk::walk)
             .add_systems(
                 PostUpdate,
-                (head::aim, avatar::animate, avatar::place_camera)
+                (head::aim, avatar::animate, avatar::place_camera, torch::hold)
                     .chain()
                     .after(DoorwaySystems::Travel)
                     .before(TransformSystems::Propagate),

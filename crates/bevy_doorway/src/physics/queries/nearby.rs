@@ -36,7 +36,7 @@ impl PortalSpatialQuery<'_, '_> {
         let vantages = self.portals().vantages(centre, radius, self.limit.0);
         for vantage in vantages.iter().filter(|vantage| !vantage.mapping.is_reflected()) {
             let (here, reach) = (vantage.point(), radius * vantage.mapping.scale());
-            let whole = beyond(filter, vantage.hops, |filter| {
+            let whole = beyond(filter, vantage.hops(), |filter| {
                 self.space.shape_intersections(
                     &Collider::sphere(reach),
                     here,

@@ -1,4 +1,4 @@
-//! The render world's half. This is the only module that leans on Bevy's renderer internals.
+//! The render world's half. It leans on Bevy's renderer internals.
 //!
 //! Pool cameras run Bevy's own 3D schedule just before their root, children first. It clusters their
 //! lights, prepares their meshes and draws their shadows. They have no target of their own, so its

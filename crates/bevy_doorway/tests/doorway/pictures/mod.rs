@@ -6,4 +6,5 @@ mod features;
 mod geometry;
 mod half_way;
 mod lifecycle;
+mod light;
 mod looks;

@@ -23,12 +23,27 @@ impl Studio {
     }
 
     pub fn with(plugins: impl FnOnce(&mut App)) -> Self {
-        Self::on(doorway_offscreen::plugins(), plugins)
+        Self::on(doorway_offscreen::plugins(), plugins).without_light()
+    }
+
+    /// With light passing through portals, as it does by default.
+    pub fn with_light() -> Self {
+        Self::on(doorway_offscreen::plugins(), |_| {})
+    }
+
+    /// For scenes that light each room by itself, so that they can be held to the bound for pictures
+    /// and not to the wider one for light.
+    fn without_light(mut self) -> Self {
+        self.app.add_observer(|added: On<Add, Portal>, mut commands: Commands| {
+            _ = commands.entity(added.entity).try_insert(NoPortalLight)
+        });
+        self
     }
 
     /// As a game does.
     pub fn compiling_in_background() -> Self {
         Self::on(doorway_offscreen::plugins().set(bevy::render::RenderPlugin::default()), |_| {})
+            .without_light()
     }
 
     fn on(bevy: bevy::app::PluginGroupBuilder, plugins: impl FnOnce(&mut App)) -> Self {

@@ -1,6 +1,7 @@
 //! One bay of a corridor, each end leading to the other.
 
 use bevy::prelude::*;
+use bevy_doorway::prelude::*;
 
 use super::kit::{Kit, SLAB, at, eye};
 use crate::level::paint::{Paint::*, *};
@@ -30,9 +31,9 @@ pub fn build(kit: &mut Kit) -> Transform {
     }
     kit.block([1.2, 0.0, -0.3], [1.8, 1.0, 0.3], Plain(SLATE));
     kit.ornament(Transform::from_xyz(1.5, 1.3, 0.0), Sphere::new(0.3), Polished(GOLD));
-    // The lamps of the next bays shine into this one.
+    // The lamps of the next bays shine into this one, however many beams the budget allows.
     for z in [-BAY, 0.0, BAY] {
-        kit.lamp(Vec3::new(0.0, HEIGHT - 0.7, z), 190_000.0, BAY);
+        kit.lamp(Vec3::new(0.0, HEIGHT - 0.7, z), 190_000.0, BAY).insert(NoPortalLight);
     }
 
     let size = Vec2::new(WIDTH, HEIGHT);

@@ -38,7 +38,7 @@ pub fn build(kit: &mut Kit) -> Transform {
 
     for ((place, level), colour) in (0u8..)
         .zip(&EXHIBITS)
-        .zip([MOSS, GOLD, CORAL, TEAL, VIOLET, BLUE, ORANGE].into_iter().cycle())
+        .zip([MOSS, GOLD, CORAL, TEAL, VIOLET, BLUE, ORANGE, STONE].into_iter().cycle())
     {
         let x = BAY * (f32::from(place) + 0.5) - half;
         kit.lamp(Vec3::new(x, HEIGHT - 0.8, 3.5), 170_000.0, 9.0);

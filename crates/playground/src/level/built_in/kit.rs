@@ -3,7 +3,10 @@
 use std::f32::consts::FRAC_PI_2;
 
 use avian3d::prelude::*;
-use bevy::{light::NotShadowCaster, prelude::*};
+use bevy::{
+    light::{CascadeShadowConfigBuilder, NotShadowCaster},
+    prelude::*,
+};
 use bevy_doorway::prelude::*;
 
 use crate::level::paint::{self, LAMPLIGHT, Paint, SLATE};
@@ -15,6 +18,9 @@ pub const SLAB: f32 = 0.4;
 /// A doorway is this deep on each side of its portal, which keeps both sides' light off the seam.
 const REVEAL: f32 = 0.5;
 
+/// The way that sunlight goes.
+pub const SUNBEAM: Vec3 = Vec3::new(-0.6, -1.0, -0.35);
+
 /// Spawns things relative to an origin.
 pub struct Kit<'w> {
     pub world: &'w mut World,
@@ -23,6 +29,8 @@ pub struct Kit<'w> {
     pub gallery_door: Option<Entity>,
     tiles: Handle<Image>,
     takes_portals: bool,
+    /// Keeps the ambient light off what is built.
+    pub shade: Option<Handle<Image>>,
 }
 
 /// A pose on the floor, turned left by quarter turns. Unturned, it faces +Z.
@@ -43,6 +51,7 @@ impl<'w> Kit<'w> {
             origin: default(),
             gallery_door: None,
             takes_portals: true,
+            shade: None,
         }
     }
 
@@ -74,8 +83,11 @@ impl<'w> Kit<'w> {
         paint: Paint,
     ) -> EntityWorldMut<'_> {
         let mesh = Mesh3d(self.world.add_asset(mesh));
-        let material =
-            MeshMaterial3d::<StandardMaterial>(self.world.add_asset(paint.material(&self.tiles)));
+        let material = StandardMaterial {
+            occlusion_texture: self.shade.clone(),
+            ..paint.material(&self.tiles)
+        };
+        let material = MeshMaterial3d::<StandardMaterial>(self.world.add_asset(material));
         self.spawn(pose, (mesh, material))
     }
 
@@ -188,12 +200,31 @@ impl<'w> Kit<'w> {
     }
 
     /// A glowing globe and its light, which casts no shadows.
-    pub fn lamp(&mut self, position: Vec3, lumens: f32, range: f32) {
+    pub fn lamp(&mut self, position: Vec3, lumens: f32, range: f32) -> EntityWorldMut<'_> {
         let light =
             PointLight { color: LAMPLIGHT, intensity: lumens, range, radius: 0.12, ..default() };
         let pose = Transform::from_translation(position);
         self.ornament(pose, Sphere::new(0.12), Paint::Glowing(LAMPLIGHT)).insert(NotShadowCaster);
-        self.spawn(pose, light);
+        self.spawn(pose, light)
+    }
+
+    /// The one sun, which all levels share.
+    pub fn sun(&mut self) {
+        if self.world.query::<&DirectionalLight>().iter(self.world).next().is_none() {
+            let sun = DirectionalLight {
+                illuminance: 4200.0,
+                color: LAMPLIGHT,
+                shadow_maps_enabled: true,
+                ..default()
+            };
+            let cascades =
+                CascadeShadowConfigBuilder { num_cascades: 2, maximum_distance: 45.0, ..default() };
+            self.world.spawn((
+                Transform::default().looking_to(SUNBEAM, Vec3::Y),
+                sun,
+                cascades.build(),
+            ));
+        }
     }
 
     /// Adds a stretch to the tour, and returns where it begins.

@@ -1,6 +1,6 @@
 //! A short tunnel in a courtyard. Just inside each mouth, a portal leads into a long one.
 
-use bevy::{light::CascadeShadowConfigBuilder, prelude::*};
+use bevy::prelude::*;
 
 use super::kit::{Kit, SLAB, at, eye};
 use crate::level::paint::{Paint::*, *};
@@ -42,18 +42,7 @@ pub fn build(kit: &mut Kit) -> Transform {
 }
 
 fn courtyard(kit: &mut Kit) {
-    let sun = DirectionalLight {
-        illuminance: 4200.0,
-        color: LAMPLIGHT,
-        shadow_maps_enabled: true,
-        ..default()
-    };
-    let cascades =
-        CascadeShadowConfigBuilder { num_cascades: 2, maximum_distance: 45.0, ..default() };
-    kit.spawn(
-        Transform::default().looking_to(Vec3::new(-0.6, -1.0, -0.35), Vec3::Y),
-        (sun, cascades.build()),
-    );
+    kit.sun();
     kit.block([-REACH, -SLAB, -REACH], [REACH, 0.0, REACH], Tiled(STONE));
     for turns in 0..4u8 {
         kit.moved(at(0.0, 0.0, turns.into()), |kit| {

@@ -1,14 +1,6 @@
-//! A maze whose golden room has no door, only a portal. A monitor at the start shows that room, and
-//! its prize hums.
+//! A maze whose golden room has no door, only a portal. A monitor at the start shows that room.
 
-use std::time::Duration;
-
-use bevy::{
-    audio::{SpatialScale, Volume},
-    camera::RenderTarget,
-    prelude::*,
-    render::render_resource::TextureFormat,
-};
+use bevy::{camera::RenderTarget, prelude::*, render::render_resource::TextureFormat};
 use bevy_doorway::prelude::*;
 
 use super::kit::{Kit, at, eye};
@@ -85,7 +77,7 @@ pub fn build(kit: &mut Kit) -> Transform {
         Plain(SLATE),
     );
     kit.ornament(Transform::from_xyz(prize.x, 1.35, prize.y), Sphere::new(0.45), Polished(GOLD));
-    hum(kit, Vec3::new(prize.x, 1.35, prize.y));
+
     let corner = cell(0, 0) - 0.8;
     monitor(
         kit,
@@ -95,23 +87,6 @@ pub fn build(kit: &mut Kit) -> Transform {
     );
 
     kit.stroll(eye(cell(2, 6) + Vec2::Y * 0.9, cell(3, 0)), 0.1, -0.3)
-}
-
-/// A chord to follow through the portals, where there is audio.
-fn hum(kit: &mut Kit, position: Vec3) {
-    if !kit.world.contains_resource::<Assets<Pitch>>() {
-        return;
-    }
-    // Whole numbers of cycles in a second loop without a click.
-    for hertz in [220.0, 275.0, 330.0] {
-        let tone =
-            AudioPlayer::<Pitch>(kit.world.add_asset(Pitch::new(hertz, Duration::from_secs(1))));
-        let settings = PlaybackSettings::LOOP.with_volume(Volume::Linear(0.15));
-        kit.spawn(
-            Transform::from_translation(position),
-            (tone, settings.with_spatial(true).with_spatial_scale(SpatialScale::new(0.4))),
-        );
-    }
 }
 
 fn monitor(kit: &mut Kit, camera: Transform, screen: Transform) {

@@ -1,5 +1,6 @@
 //! The levels that need no file.
 
+pub mod dark_room;
 mod endless_corridor;
 mod fling_chamber;
 mod gallery;
@@ -26,7 +27,7 @@ static GALLERY: BuiltIn =
     BuiltIn { name: "gallery", about: "a hall with a door to each level", build: gallery::build };
 
 /// The levels that the gallery leads to.
-static EXHIBITS: [BuiltIn; 7] = [
+static EXHIBITS: [BuiltIn; 8] = [
     BuiltIn {
         name: "fling-chamber",
         about: "a pit that throws you, crates and a ragdoll across a hall",
@@ -61,6 +62,11 @@ static EXHIBITS: [BuiltIn; 7] = [
         name: "puzzle-chamber",
         about: "a puzzle for the portal gun, with a fling, a cube and a laser",
         build: puzzle_chamber::build,
+    },
+    BuiltIn {
+        name: "dark-room",
+        about: "a room lit only by the sun of a courtyard, with a sound to follow",
+        build: dark_room::build,
     },
 ];
 

@@ -1,6 +1,7 @@
 //! A square room round a pillar. Two portals stand edge-on to the pillar and cut out one quarter.
 
 use bevy::prelude::*;
+use bevy_doorway::prelude::*;
 
 use super::kit::{Kit, SLAB, at, eye};
 use crate::level::paint::{Paint::*, *};
@@ -56,7 +57,7 @@ fn corner(kit: &mut Kit, colour: Color, sculpture: Mesh) {
     kit.block([-REACH, 0.0, -REACH], [far, HEIGHT, near], Plain(colour));
     kit.block([-5.1, 0.0, -5.1], [-4.1, 0.9, -4.1], Plain(PLASTER));
     kit.ornament(Transform::from_xyz(-4.6, 1.45, -4.6), sculpture, Polished(colour));
-    kit.lamp(Vec3::new(-3.0, 3.2, -3.0), 190_000.0, 10.0);
+    kit.lamp(Vec3::new(-3.0, 3.2, -3.0), 190_000.0, 10.0).insert(NoPortalLight);
     let spot = SpotLight {
         intensity: 250_000.0,
         range: 8.0,
