@@ -14,7 +14,10 @@ use super::{
     Beams,
     beam::{Beam, Rows, Test},
 };
-use crate::proxy::{self, PortalProxy, copy};
+use crate::{
+    portal::FLUSH,
+    proxy::{self, PortalProxy, copy},
+};
 
 #[derive(Resource, Default)]
 pub(super) struct Proxies {
@@ -32,6 +35,8 @@ pub(super) struct Lamp {
 pub(super) struct Caster {
     pub light: Entity,
     pub clip_from_world: Mat4,
+    /// Nothing farther along the projection's axis than this is drawn.
+    depth: f32,
 }
 
 pub(super) fn place_lights(world: &mut World) {
@@ -54,9 +59,15 @@ pub(super) fn place_lights(world: &mut World) {
                 let pose = GlobalTransform::from_translation(back.point(beam.origin));
                 let light =
                     lend(world, spare_casters.next(), beam, (light, pose, NoFrustumCulling));
-                proxies
-                    .casters
-                    .push(Caster { light, clip_from_world: projection(beam, rows, hops) });
+                // The first map looks straight at the entry, and needs neither that nor its wall.
+                let entry = beam.passages[0].entry_opening();
+                let depth =
+                    if hops == 0 { entry.distance(beam.source.position) - FLUSH } else { range };
+                proxies.casters.push(Caster {
+                    light,
+                    clip_from_world: projection(beam, rows, hops),
+                    depth,
+                });
             }
             let (mut light, axis) = beam.light();
             light.intensity *= strength;
@@ -99,16 +110,16 @@ fn projection(beam: &Beam, rows: Rows, hops: usize) -> Mat4 {
 
 pub(super) fn aim_frusta(
     proxies: Res<Proxies>,
-    mut frusta: Query<(&mut Frustum, &GlobalTransform, &SpotLight)>,
+    mut frusta: Query<(&mut Frustum, &GlobalTransform)>,
 ) {
     for caster in &proxies.casters {
-        if let Ok((mut frustum, pose, light)) = frusta.get_mut(caster.light) {
+        if let Ok((mut frustum, pose)) = frusta.get_mut(caster.light) {
             let back = -caster.clip_from_world.row(3).truncate().normalize();
             frustum.0 = ViewFrustum::from_clip_from_world_custom_far(
                 &caster.clip_from_world,
                 &pose.translation(),
                 &back,
-                light.range,
+                caster.depth,
             );
         }
     }
