@@ -74,11 +74,10 @@ impl EntityCommand for Placement {
             }
             let (carrier, scale) =
                 (self.carrier?, world.get::<GlobalTransform>(self.carrier?)?.scale());
-            let mut mount =
-                world.spawn((Mount, Transform::from_scale(scale.recip()), ChildOf(carrier)));
+            let mount = (Mount, Transform::from_scale(scale.recip()), ChildOf(carrier));
             #[cfg(feature = "view")]
-            mount.insert(Visibility::default());
-            Some(mount.id())
+            let mount = (mount, Visibility::default());
+            Some(world.spawn(mount).id())
         });
         match mount {
             Some(mount) => portal.insert((self.local, ChildOf(mount))),

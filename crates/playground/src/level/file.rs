@@ -40,7 +40,10 @@ fn spawn_once_loaded(
 ) {
     let scene = match server.recursive_dependency_load_state(&file.gltf) {
         _ if *is_done => return,
-        RecursiveDependencyLoadState::Failed(error) => Err(error.to_string()),
+        RecursiveDependencyLoadState::Failed(error) => {
+            // A backtrace may follow the cause.
+            Err(error.to_string().lines().take(1).collect())
+        }
         RecursiveDependencyLoadState::Loaded => {
             let scene = gltfs
                 .get(&file.gltf)

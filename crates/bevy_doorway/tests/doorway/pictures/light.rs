@@ -281,3 +281,59 @@ fn free_standing_portals_on_open_ground_neither_add_nor_take_away_sunlight() {
         assert_twin_light(ground, sun, &[(0, looking([1.0, 2.0, 4.0], [0.0; 3]))]);
     }
 }
+
+#[test]
+fn lights_and_portals_with_wild_values_come_and_go_and_leave_nothing_behind() {
+    let mut studio = Studio::with_light();
+    studio.insert_resource(bevy::light::DirectionalLightShadowMap { size: 64 });
+    studio.insert_resource(bevy::light::PointLightShadowMap { size: 16 });
+    let (_, [entry, exit]) = open_ground(&mut studio, &Portal::Rectangle { size: DOOR }, true);
+    studio.new_camera(eye(60.0, 3.0, 0.0));
+    let settled = |studio: &mut Studio| {
+        studio.warm_up();
+        let world = studio.world_mut();
+        let lights = world
+            .query_filtered::<(), (With<SpotLight>, Allow<bevy::ecs::entity_disabling::Disabled>)>()
+            .iter(world)
+            .count();
+        (lights, studio.shoot())
+    };
+    let before = settled(&mut studio);
+    let (mut random, mut lights) = (fastrand::Rng::with_seed(1), Vec::new());
+    for step in 0..40 {
+        let [range, intensity, angle] =
+            [20.0, 1e6, 0.7].map(|usual| [usual, usual, usual, 0.0, 1e30][random.usize(..5)]);
+        let pose = looking([random.f32(), 2.0, [2.0, 1e-7, 0.0][step % 3]], [0.0, 0.0, -2.0]);
+        let (world, shadow_maps_enabled) = (studio.world_mut(), random.bool());
+        lights.push(match step % 4 {
+            0 => world.spawn((pose, DirectionalLight { shadow_maps_enabled, ..default() })).id(),
+            1 => world
+                .spawn((pose, PointLight { range, intensity, shadow_maps_enabled, ..default() }))
+                .id(),
+            _ => world
+                .spawn((
+                    pose,
+                    SpotLight {
+                        range,
+                        intensity,
+                        outer_angle: angle,
+                        shadow_maps_enabled,
+                        ..default()
+                    },
+                ))
+                .id(),
+        });
+        if lights.len() > 3 {
+            world.despawn(lights.swap_remove(random.usize(..4)));
+        }
+        world.get_mut::<Transform>(exit).unwrap().scale =
+            Vec3::splat([1.0, 0.01, 50.0, f32::NAN][random.usize(..4)]);
+        studio.frame();
+    }
+    lights.into_iter().for_each(|light| _ = studio.world_mut().despawn(light));
+    studio.world_mut().get_mut::<Transform>(exit).unwrap().scale = Vec3::ONE;
+    (0..30).for_each(|_| studio.frame());
+    assert!(settled(&mut studio) == before && before.0 == 3);
+    studio.world_mut().despawn(entry);
+    assert_eq!(settled(&mut studio).0, 0);
+}
