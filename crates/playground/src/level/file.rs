@@ -40,6 +40,13 @@ fn spawn_once_loaded(
 ) {
     let scene = match server.recursive_dependency_load_state(&file.gltf) {
         _ if *is_done => return,
+        RecursiveDependencyLoadState::Failed(_)
+            if std::fs::read(&file.path)
+                .is_ok_and(|bytes| bytes.starts_with("\u{feff}".as_bytes())) =>
+        {
+            Err("it begins with a byte-order mark, which glTF forbids; save it as plain UTF-8"
+                .into())
+        }
         RecursiveDependencyLoadState::Failed(error) => {
             // A backtrace may follow the cause.
             Err(error.to_string().lines().take(1).collect())

@@ -34,6 +34,15 @@ fn missing_or_truncated_file_is_named() {
 }
 
 #[test]
+fn byte_order_mark_is_named_as_the_cause() {
+    let folder = Folder::new();
+    let level = folder.level("marked.gltf", json!([{"mesh": CUBE}]));
+    std::fs::write(&level, format!("\u{feff}{}", std::fs::read_to_string(&level).unwrap()))
+        .unwrap();
+    assert!(folder.refusal(level).contains("byte-order mark"));
+}
+
+#[test]
 fn level_without_camera_or_lights_is_in_view_and_lit() {
     let folder = Folder::new();
     let level = folder.level("bare.gltf", json!([{"mesh": CUBE, "translation": [300, -40, 7]}]));
