@@ -3,6 +3,10 @@ use std::{f32::consts::TAU, sync::Arc};
 use glam::{DVec2, Vec2};
 use thiserror::Error;
 
+/// The corners of the square from -1 to 1, anticlockwise.
+pub(crate) const SQUARE: [Vec2; 4] =
+    [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)];
+
 /// Sides of the polygon that stands for an ellipse. It strays by 0.05 % of the radius at most.
 const ELLIPSE_SIDES: u16 = 96;
 
@@ -46,10 +50,7 @@ impl Aperture {
 
     /// A rectangle of the given full size, centred on the origin.
     pub fn rectangle(size: Vec2) -> Result<Self, ShapeError> {
-        Self::stretched(
-            size,
-            [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)],
-        )
+        Self::stretched(size, SQUARE)
     }
 
     /// An ellipse of the given full size, centred on the origin.

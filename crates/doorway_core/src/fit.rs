@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use crate::{
     Aperture,
-    aperture::{convex_hull, edges, signed_area},
+    aperture::{SQUARE, convex_hull, edges, signed_area},
     cut::cut_polygon,
 };
 
@@ -30,9 +30,8 @@ pub struct WallPatch {
 impl WallPatch {
     /// A patch that reaches `half_side` from the origin, and has no surface yet.
     pub fn new(half_side: f32) -> Self {
-        let corners = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)];
         Self {
-            unsupported: vec![corners.map(|corner| corner * half_side).into()],
+            unsupported: vec![SQUARE.map(|corner| corner * half_side).into()],
             blocked: Vec::new(),
         }
     }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use crate::{Mapping, Network, Opening, Passage, bvh::Bounds, cut::cut_polygon};
+use crate::{Mapping, Network, Opening, Passage, aperture::SQUARE, bvh::Bounds, cut::cut_polygon};
 
 /// A search looks through at most this many chains of portals, those with the fewest hops first.
 const MAX_VANTAGES: usize = 1024;
@@ -155,7 +155,6 @@ impl<'a, K: Copy + Ord> Vantage<'a, K> {
 }
 
 fn rectangle_round(opening: &Opening) -> Vec<Vec3> {
-    let corners = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)];
     let place = |corner: Vec2| (corner * opening.size() / 2.0).extend(0.0);
-    corners.map(|corner| opening.centre() + opening.rotation() * place(corner)).into()
+    SQUARE.map(|corner| opening.centre() + opening.rotation() * place(corner)).into()
 }

@@ -110,13 +110,13 @@ impl Beam {
     }
 
     /// Points in the world whose hull holds all that it lights.
-    pub fn hull(&self) -> impl Iterator<Item = Vec3> + Clone {
+    pub fn hull(&self) -> Vec<Vec3> {
         let (middle, reach) = (self.middle().normalize(), self.source.reach * self.mapping.scale());
         let widest =
             self.window.iter().map(|corner| corner.normalize().dot(middle)).fold(1.0, f32::min);
         let ends =
             self.window.iter().map(move |corner| corner.normalize() * reach / widest.max(0.1));
-        self.window.iter().copied().chain(ends).map(|point| self.origin + point)
+        self.window.iter().copied().chain(ends).map(|point| self.origin + point).collect()
     }
 
     fn middle(&self) -> Vec3 {

@@ -90,10 +90,11 @@ pub(super) fn choose_beams(
         };
         for beam in vantages.iter().filter(is_open).filter_map(|vantage| Beam::new(source, vantage))
         {
+            let hull = beam.hull();
             let is_in = |planes: &[Vec4; 5]| {
                 planes
                     .iter()
-                    .all(|plane| beam.hull().any(|point| plane.dot(point.extend(1.0)) >= 0.0))
+                    .all(|plane| hull.iter().any(|point| plane.dot(point.extend(1.0)) >= 0.0))
             };
             let seers = eyes.iter().filter(|(_, planes)| is_in(planes));
             let importance = seers.map(|&(eye, _)| beam.importance(eye)).reduce(f32::max);

@@ -75,8 +75,9 @@ pub(super) fn place_lights(world: &mut World) {
                 Transform::from_translation(beam.origin)
                     .looking_to(axis, axis.any_orthonormal_vector()),
             );
-            let center = beam.hull().sum::<Vec3>() / beam.hull().count() as f32;
-            let radius = beam.hull().map(|point| point.distance(center)).fold(0.0, f32::max);
+            let hull = beam.hull();
+            let center = hull.iter().sum::<Vec3>() / hull.len() as f32;
+            let radius = hull.iter().map(|point| point.distance(center)).fold(0.0, f32::max);
             let light = lend(
                 world,
                 spare_lamps.next(),
