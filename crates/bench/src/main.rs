@@ -4,6 +4,7 @@ mod bodies;
 mod half_way;
 mod light;
 mod rays;
+mod routes;
 mod timing;
 mod views;
 
@@ -22,6 +23,8 @@ enum Benchmark {
     Bodies,
     /// Rays through portals, beside plain Avian's, and the other queries
     Rays,
+    /// Agents that walk through portals, beside plain landmass in the same rooms with doorways
+    Routes,
 }
 
 fn main() {
@@ -31,5 +34,6 @@ fn main() {
         Benchmark::Light => light::run(),
         Benchmark::Bodies => bodies::run(),
         Benchmark::Rays => rays::run(),
+        Benchmark::Routes => routes::run(),
     }
 }

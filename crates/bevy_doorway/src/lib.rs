@@ -26,6 +26,8 @@ pub mod gltf;
 pub mod light;
 #[cfg(feature = "view")]
 pub mod looks;
+#[cfg(feature = "navigation")]
+pub mod navigation;
 #[cfg(feature = "physics")]
 pub mod physics;
 #[cfg(feature = "picking")]
@@ -52,6 +54,8 @@ pub use proxy::PortalProxy;
 pub mod prelude {
     pub use doorway_core::Mapping;
 
+    #[cfg(feature = "navigation")]
+    pub use crate::navigation::Navigator;
     #[cfg(feature = "physics")]
     pub use crate::physics::{
         Clearance, CrossingAids, Dropped, HeldBy, NoPortalTravel, NoPortals, PortalPlacer,
@@ -94,6 +98,8 @@ plugin_group! {
         picking:::PortalPickingPlugin,
         #[cfg(feature = "audio")]
         audio:::PortalAudioPlugin,
+        #[cfg(feature = "navigation")]
+        navigation:::PortalNavigationPlugin,
         #[cfg(feature = "gltf")]
         gltf:::GltfPortalPlugin,
     }
@@ -126,4 +132,5 @@ pub enum DoorwaySystems {
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/queries.md")]
 #[doc = include_str!("../../../docs/sound.md")]
+#[doc = include_str!("../../../docs/navigation.md")]
 struct Manual;

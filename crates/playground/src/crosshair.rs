@@ -1,13 +1,18 @@
-//! What a window shows of the gun and the lasers.
+//! What a window shows of the gun, the lasers and the guards' shots.
 
 use bevy::prelude::*;
+use bevy_doorway::prelude::*;
 
 use crate::{
+    bots::guard::Shot,
     level::lasers::Laser,
+    player::Player,
     player::gun::{ENDS, Gun, Misfire},
 };
 
 const BEAM: Color = Color::srgb(1.0, 0.1, 0.05);
+const TRACER: Color = Color::srgb(1.0, 0.85, 0.2);
+const TRACER_SECONDS: f32 = 0.3;
 /// How long the reason for a failed shot stays up.
 const NOTICE_SECONDS: f32 = 2.5;
 
@@ -17,13 +22,17 @@ impl Plugin for CrosshairPlugin {
     fn build(&self, app: &mut App) {
         app.add_systems(Startup, spawn_crosshair)
             .add_systems(Update, (fill_halves, show_misfires))
-            .add_systems(PostUpdate, draw_beams.after(TransformSystems::Propagate));
+            .add_systems(PostUpdate, (draw_beams, draw_shots).after(TransformSystems::Propagate));
     }
 }
 
 /// The half of the crosshair for one of the gun's portals. It is filled while that is placed.
 #[derive(Component)]
 struct Half(usize);
+
+/// Reddens the screen when the player is hit.
+#[derive(Component)]
+struct Flash;
 
 #[derive(Component, Default)]
 struct Notice {
@@ -53,6 +62,7 @@ fn spawn_crosshair(mut commands: Commands) {
         below,
     );
     commands.spawn((
+        Flash,
         centred,
         children![half(0, BorderRadius::left(px(8))), half(1, BorderRadius::right(px(8))), notice],
     ));
@@ -82,4 +92,22 @@ fn draw_beams(mut gizmos: Gizmos, lasers: Query<&Laser>) {
     for segment in lasers.iter().flat_map(|laser| laser.0.segments()) {
         gizmos.line(segment.start, segment.end, BEAM);
     }
+}
+
+fn draw_shots(
+    mut gizmos: Gizmos,
+    mut shots: MessageReader<Shot>,
+    mut flash: Single<&mut BackgroundColor, With<Flash>>,
+    (player, time): (Query<(), With<Player>>, Res<Time>),
+    mut tracers: Local<Vec<(f32, RayPath)>>,
+) {
+    let now = time.elapsed_secs();
+    tracers.retain(|&(until, _)| now < until);
+    tracers.extend(shots.read().map(|shot| (now + TRACER_SECONDS, shot.path.clone())));
+    for segment in tracers.iter().flat_map(|(_, path)| path.segments()) {
+        gizmos.line(segment.start, segment.end, TRACER);
+    }
+    let hits =
+        tracers.iter().filter(|(_, path)| path.hit.is_some_and(|hit| player.contains(hit.entity)));
+    flash.0 = BEAM.with_alpha(hits.map(|(until, _)| until - now).fold(0.0, f32::max));
 }

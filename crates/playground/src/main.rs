@@ -1,6 +1,7 @@
 //! The playground: Doorway's demo, a preview for level designers, and the way that scripts check a
 //! level. `docs/playground.md` is its manual.
 
+mod bots;
 mod crosshair;
 mod error;
 mod hud;
@@ -9,6 +10,7 @@ mod options;
 mod player;
 mod run;
 mod trace;
+mod walker;
 
 use std::process::ExitCode;
 

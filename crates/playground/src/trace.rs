@@ -14,6 +14,7 @@ use bevy_doorway::{physics::SIZE_LIMITS, prelude::*};
 use serde::Serialize;
 
 use crate::{
+    bots::guard::Shot,
     error::Error,
     level::{lasers::Laser, switches::Switch},
     player::{Player, gun::Misfire},
@@ -42,6 +43,8 @@ struct Line {
     lasers: BTreeMap<String, Beam>,
     switches: BTreeMap<String, bool>,
     misfires: Vec<String>,
+    shots: BTreeMap<String, Beam>,
+    bots: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -116,7 +119,8 @@ fn write_line(
         Query<(&Name, &Switch)>,
         Query<NameOrEntity>,
     ),
-    mut misfires: MessageReader<Misfire>,
+    (mut misfires, mut shots): (MessageReader<Misfire>, MessageReader<Shot>),
+    bots: Query<(NameOrEntity, &bevy_landmass::AgentState)>,
     nodes: Query<
         (Entity, &Name, &GlobalTransform, Option<(&Position, &Rotation)>, &LinearVelocity),
         With<Traced>,
@@ -134,20 +138,16 @@ fn write_line(
             let scale = trace.scales.get(&entity).copied().unwrap_or(1.0);
             (name.to_string(), Node { position, rotation, velocity: velocity.0, scale })
         });
-    let beams =
-        lasers.iter().sort_by_key::<Entity, _>(|laser| laser.index()).map(|(name, Laser(path))| {
-            let hit =
-                path.hit.and_then(|hit| names.get(hit.entity).ok()).map(|name| name.to_string());
-            (
-                name.to_string(),
-                Beam {
-                    hit,
-                    distance: path.distance,
-                    hops: path.hops(),
-                    cut_short: path.was_cut_short,
-                },
-            )
-        });
+    let beam = |path: &RayPath| Beam {
+        hit: path.hit.and_then(|hit| names.get(hit.entity).ok()).map(|name| name.to_string()),
+        distance: path.distance,
+        hops: path.hops(),
+        cut_short: path.was_cut_short,
+    };
+    let beams = lasers
+        .iter()
+        .sort_by_key::<Entity, _>(|laser| laser.index())
+        .map(|(name, Laser(path))| (name.to_string(), beam(path)));
     let line = Line {
         frame,
         frame_ms: time.as_secs_f64() * 1e3,
@@ -157,6 +157,16 @@ fn write_line(
         lasers: by_name(beams),
         switches: switches.iter().map(|(name, switch)| (name.to_string(), switch.is_on)).collect(),
         misfires: misfires.read().map(|misfire| misfire.0.clone()).collect(),
+        shots: by_name(
+            shots
+                .read()
+                .filter_map(|shot| Some((names.get(shot.by).ok()?.to_string(), beam(&shot.path)))),
+        ),
+        bots: by_name(
+            bots.iter()
+                .sort_by_key::<Entity, _>(|bot| bot.index())
+                .map(|(name, state)| (name.to_string(), format!("{state:?}"))),
+        ),
     };
     let Trace { path, file, .. } = &mut **trace;
     let json = serde_json::to_string(&line).map_err(std::io::Error::from);

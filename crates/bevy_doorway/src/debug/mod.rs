@@ -12,8 +12,8 @@ use crate::{
     view::PortalViews,
 };
 
-/// Draws apertures, fronts, links, virtual cameras, view masks, half-way pieces and, with physics,
-/// the rims and stand-ins that bodies collide with. It is not among the default plugins.
+/// Draws apertures, fronts, links, virtual cameras, view masks, half-way pieces and, with their
+/// features, what bodies collide with and the ways of navigators. It is not among the default plugins.
 #[derive(Default)]
 pub struct PortalDebugPlugin;
 
@@ -28,6 +28,8 @@ impl Plugin for PortalDebugPlugin {
                 draw_pieces,
                 #[cfg(feature = "physics")]
                 draw_bodies,
+                #[cfg(feature = "navigation")]
+                draw_ways,
             )
                 .run_if(is_enabled)
                 .after(DoorwaySystems::Views),
@@ -44,6 +46,7 @@ impl Plugin for PortalDebugPlugin {
 /// | Cyan | A view's camera, and its mask on the screen |
 /// | Magenta | The bounds of each piece of a half-way mesh |
 /// | Orange | What a half-way body or a character collides with in place of the wall |
+/// | White | The way of a navigator |
 #[derive(GizmoConfigGroup, Reflect, Default)]
 pub struct PortalGizmos;
 
@@ -115,5 +118,28 @@ fn draw_bodies(
         let bounds = collider.shape_scaled().compute_local_aabb();
         let unit = Transform::from_translation(bounds.center()).with_scale(bounds.extents());
         gizmos.cube(Transform::from_isometry(pose) * unit, css::ORANGE);
+    }
+}
+
+#[cfg(feature = "navigation")]
+fn draw_ways(
+    mut gizmos: Gizmos<PortalGizmos>,
+    navigators: Query<(&crate::navigation::Navigator, &GlobalTransform)>,
+) {
+    use doorway_core::StepKind;
+    for (way, pose) in
+        navigators.iter().filter_map(|(navigator, pose)| Some((navigator.way()?, pose)))
+    {
+        let mut from = Some(pose.translation().with_y(way.next_step().point.y));
+        for step in way.steps() {
+            from.inspect(|&from| {
+                gizmos.line(from + Vec3::Y * CLEAR, step.point + Vec3::Y * CLEAR, css::WHITE)
+            });
+            from = match step.kind {
+                StepKind::Gate { mapping, .. } => Some(mapping.point(step.point)),
+                StepKind::Drop(_) => None,
+                _ => Some(step.point),
+            };
+        }
     }
 }

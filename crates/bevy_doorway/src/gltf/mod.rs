@@ -12,16 +12,17 @@
 //! wrongly gets a [`PortalFault`] and keeps its mesh.
 
 mod mesh;
+mod names;
 mod properties;
 
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
     gltf::GltfExtras,
-    platform::collections::HashMap,
     prelude::*,
     world_serialization::{WorldInstanceReady, WorldInstanceSpawner},
 };
 pub use mesh::NodeMeshes;
+pub use names::{NameError, NodeNames};
 pub use properties::{Properties, PropertyError};
 
 use crate::portal::{LeadsTo, Mirror, Portal, PortalFault};
@@ -55,22 +56,32 @@ fn resolve_portals(
     mut commands: Commands,
     spawner: Res<WorldInstanceSpawner>,
     nodes: Query<(Entity, &Name, Option<&GltfExtras>), Without<Mesh3d>>,
+    parents: Query<&ChildOf>,
     meshes: NodeMeshes,
 ) {
     let mut instance: Vec<_> =
         nodes.iter_many(spawner.iter_instance_entities(ready.instance_id)).collect();
     instance.sort_by_key(|(node, ..)| node.index());
-    let mut by_name = HashMap::<_, Vec<_>>::new();
-    for &(node, name, _) in &instance {
-        by_name.entry(name.trim()).or_default().push(node);
+    if instance.iter().all(|(.., extras)| extras.is_none()) {
+        return commands.trigger(PortalsResolved { entity: ready.entity });
     }
+    let [with_mesh, without_mesh] = [true, false].map(|has_mesh| {
+        let nodes = instance.iter().filter(|&&(node, ..)| meshes.has_mesh(node) == has_mesh);
+        NodeNames::new(nodes.map(|&(node, name, _)| (node, name)), &parents)
+    });
+    let find_exit = |name: &str, from| match with_mesh.find(name, from, &parents) {
+        Err(NameError::Unknown(..)) if without_mesh.find(name, from, &parents).is_ok() => {
+            Err(format!("its exit {name:?} has no mesh"))
+        }
+        found => found.map_err(|error| format!("its exit {error}")),
+    };
 
     let (mut links, mut mirrors) = (Vec::new(), Vec::new());
     let mut declared = EntityHashSet::default();
     for &(node, _, extras) in &instance {
         let properties = Properties::of(extras);
         let link = properties.flag("mirror").map_err(|error| error.to_string()).and_then(
-            |mirror| match (read_link(&properties, &by_name, &meshes)?, mirror) {
+            |mirror| match (read_link(&properties, |name| find_exit(name, node))?, mirror) {
                 (Some(_), Some(true)) => Err("it has both `mirror` and `portal_to`".into()),
                 (link, mirror) => Ok((link, mirror == Some(true))),
             },
@@ -108,25 +119,13 @@ fn resolve_portals(
 
 fn read_link(
     properties: &Properties,
-    by_name: &HashMap<&str, Vec<Entity>>,
-    meshes: &NodeMeshes,
+    find_exit: impl Fn(&str) -> Result<Entity, String>,
 ) -> Result<Option<Link>, String> {
     let Some(name) = properties.text("portal_to").map_err(|error| error.to_string())? else {
         return Ok(None);
     };
     let one_way = properties.flag("one_way").map_err(|error| error.to_string())?.unwrap_or(false);
-    let named = by_name.get(name.as_str()).map_or(&[][..], Vec::as_slice);
-    let mut with_mesh = named.iter().filter(|&&node| meshes.has_mesh(node));
-    match (with_mesh.next(), with_mesh.next()) {
-        (Some(&exit), None) => Ok(Some(Link { exit, one_way })),
-        (Some(_), Some(_)) => {
-            Err(format!("its exit {name:?} is ambiguous: several nodes have that name"))
-        }
-        (None, _) if named.is_empty() => {
-            Err(format!("its exit {name:?} is not a node of the scene"))
-        }
-        (None, _) => Err(format!("its exit {name:?} has no mesh")),
-    }
+    Ok(Some(Link { exit: find_exit(&name)?, one_way }))
 }
 
 fn spawn_portal(

@@ -43,7 +43,7 @@ pub struct TravelPlugin;
 
 impl Plugin for TravelPlugin {
     fn build(&self, app: &mut App) {
-        app.register_type::<(Traveler, Teleported, Eye, EyeOf, Eyes)>()
+        app.register_type::<(Traveler, Pivot, Teleported, Eye, EyeOf, Eyes)>()
             .init_resource::<sweep::SweptPortals>()
             // Notes where travelers start, ahead of their first move.
             .add_systems(PostStartup, sweep::sweep_travelers)
@@ -61,6 +61,14 @@ impl Plugin for TravelPlugin {
 #[reflect(Component, Default, Clone, Debug)]
 #[require(Transform, sweep::Trail)]
 pub struct Traveler;
+
+/// The point of a [`Traveler`] that crosses portals, in its local space. Without this, that is its
+/// origin. A character whose origin is at its feet needs one, since its feet graze the sill.
+///
+/// A rigid body crosses with its centre of mass instead.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default, Clone, Debug)]
+pub struct Pivot(pub Vec3);
 
 /// Says that a traveler was put where it is, and did not move there: insert it as you respawn one.
 /// The next sweep skips the traveler and removes this.

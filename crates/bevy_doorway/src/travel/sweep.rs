@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use doorway_core::{Mapping, Network, Passage};
 use smallvec::SmallVec;
 
-use super::{Crossed, Teleported, Traveler, poses::Poses};
+use super::{Crossed, Pivot, Teleported, Traveler, poses::Poses};
 use crate::portal::{PortalParts, Survey};
 
 /// The portals where they have settled, with their motion since the last sweep.
@@ -29,7 +29,7 @@ pub(super) fn sweep_travelers(
     mut swept: ResMut<SweptPortals>,
     mut poses: Poses,
     mut travelers: Query<
-        (Entity, &mut Trail, Has<Teleported>),
+        (Entity, &mut Trail, Option<&Pivot>, Has<Teleported>),
         (With<Traveler>, Without<SweptElsewhere>),
     >,
     carriers: Query<(), With<Traveler>>,
@@ -42,7 +42,7 @@ pub(super) fn sweep_travelers(
         .map(|(pose, portal)| (portal, pose));
     swept.0.update(sites, Some(time.elapsed()));
 
-    for (entity, mut trail, teleported) in &mut travelers {
+    for (entity, mut trail, pivot, teleported) in &mut travelers {
         if teleported {
             *trail = default();
             poses.stop_easing(entity);
@@ -52,7 +52,7 @@ pub(super) fn sweep_travelers(
             *trail = default();
             continue;
         }
-        let end = poses.settled(entity).translation();
+        let end = poses.settled(entity).transform_point(pivot.map_or(Vec3::ZERO, |pivot| pivot.0));
         if let Some(mapping) = trail.extend(entity, end, swept.0.network(), &mut commands) {
             poses.carry(entity, &mapping);
         }

@@ -3,6 +3,7 @@
 mod bodies;
 mod crossing;
 mod levels;
+mod navigation;
 mod pictures;
 mod portals;
 mod queries;

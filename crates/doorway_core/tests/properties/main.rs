@@ -1,5 +1,6 @@
 //! Seeded property tests of the geometry.
 
+mod floor;
 mod mapping;
 mod random;
 mod shapes;

@@ -9,7 +9,7 @@ use bevy::{
 };
 use bevy_doorway::{gltf::PortalsResolved, prelude::*};
 
-use super::{Progress, bodies, lasers, scene};
+use super::{Progress, bodies, goals, lasers, scene};
 use crate::error::Error;
 
 #[derive(Resource)]
@@ -26,8 +26,11 @@ pub(super) fn load(app: &mut App, path: PathBuf) {
     let gltf = app.world().resource::<AssetServer>().load(name);
     app.insert_resource(LevelFile { path, gltf })
         .add_systems(Update, spawn_once_loaded)
-        .add_observer(|_: On<PortalsResolved>, mut commands: Commands| commands.queue(set_up))
-        .add_systems(Last, finish);
+        .add_observer(|resolved: On<PortalsResolved>, mut commands: Commands| {
+            let level = resolved.entity;
+            commands.queue(move |world: &mut World| set_up(world, level))
+        })
+        .add_systems(Last, report_faults);
 }
 
 fn spawn_once_loaded(
@@ -66,7 +69,7 @@ fn spawn_once_loaded(
     }
 }
 
-fn set_up(world: &mut World) -> Result {
+fn set_up(world: &mut World, level: Entity) -> Result {
     use bevy::transform::systems::*;
     // Colliders and the start are placed in the world, and the scene is too new to have been.
     world.run_system_cached(mark_dirty_trees)?;
@@ -76,6 +79,7 @@ fn set_up(world: &mut World) -> Result {
     let mut faults: Vec<NodeFault> = world.run_system_cached(scene::light_up)?;
     faults.extend(world.run_system_cached::<Vec<_>, _, _>(bodies::add_bodies)?);
     faults.extend(world.run_system_cached::<Vec<_>, _, _>(lasers::add_lasers)?);
+    faults.extend(world.run_system_cached_with::<_, Vec<_>, _, _>(goals::add_bots, level)?);
     world.run_system_cached(scene::find_start)?;
     if let Some(NodeFault(node, cause)) = faults.into_iter().next() {
         let error = world.resource::<LevelFile>().node_error(world.get(node), cause);
@@ -85,7 +89,7 @@ fn set_up(world: &mut World) -> Result {
 }
 
 /// Runs after the library has checked the portals where they stand.
-fn finish(
+pub(super) fn report_faults(
     _: Single<&super::Start>,
     file: Res<LevelFile>,
     faults: Query<(Option<&Name>, &PortalFault)>,
@@ -94,7 +98,7 @@ fn finish(
     if matches!(*progress, Progress::Loading) {
         let error =
             faults.iter().next().map(|(name, fault)| file.node_error(name, fault.to_string()));
-        *progress = error.map_or(Progress::Ready, Progress::Failed);
+        *progress = error.map_or(Progress::Loading, Progress::Failed);
     }
 }
 

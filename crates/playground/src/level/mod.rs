@@ -3,6 +3,7 @@
 mod bodies;
 mod built_in;
 mod file;
+mod goals;
 pub mod lasers;
 pub mod paint;
 mod scene;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use bevy::{asset::UnapprovedPathMode, prelude::*};
 pub use built_in::help as built_in_help;
 
-use crate::error::Error;
+use crate::{bots::Baking, error::Error};
 
 #[derive(Clone)]
 pub enum Level {
@@ -57,13 +58,22 @@ impl Plugin for LevelPlugin {
         app.init_resource::<Progress>()
             .add_systems(FixedUpdate, switches::move_gates)
             .add_systems(Update, built_in::dark_room::turn_fans)
-            .add_systems(Last, (lasers::fire, switches::sense).chain());
+            .add_systems(
+                Last,
+                (lasers::fire, switches::sense, finish.after(file::report_faults)).chain(),
+            );
         match self.0.clone() {
             Level::BuiltIn(level) => {
                 _ = app.add_systems(Startup, |world: &mut World| level.spawn(world))
             }
             Level::File(path) => file::load(app, path),
         }
+    }
+}
+
+fn finish(_: Single<&Start>, baking: Option<Res<Baking>>, mut progress: ResMut<Progress>) {
+    if matches!(*progress, Progress::Loading) && !baking.is_some_and(|baking| baking.goes_on()) {
+        *progress = Progress::Ready;
     }
 }
 

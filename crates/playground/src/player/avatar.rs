@@ -4,7 +4,8 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_doorway::prelude::*;
 
-use super::{Player, head::Head, walk::EYE};
+use super::{Player, head::Head};
+use crate::walker::EYE;
 
 /// From the eye to the third-person camera, in the space of the head.
 const ARM: Vec3 = Vec3::new(0.4, 0.3, 2.6);

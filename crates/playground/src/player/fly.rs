@@ -3,7 +3,8 @@ use bevy::prelude::*;
 
 use bevy_doorway::prelude::*;
 
-use super::{Player, input::Intent, walk::Walker};
+use super::{Player, input::Intent};
+use crate::walker::Walker;
 
 pub(super) fn fly(
     player: Single<(&mut Transform, &mut LinearVelocity), (With<Player>, Without<Walker>)>,

@@ -5,7 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use bevy::prelude::*;
 use bevy_doorway::prelude::*;
 
-use super::{Player, input::Intent, walk::RIGHTING_SPEED};
+use super::{Player, input::Intent};
+use crate::walker::RIGHTING_SPEED;
 
 /// The way that the player looks, in the world and in radians.
 #[derive(Component, Default)]

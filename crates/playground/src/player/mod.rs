@@ -8,7 +8,6 @@ mod head;
 mod input;
 mod script;
 mod torch;
-mod walk;
 
 use avian3d::prelude::*;
 use bevy::{camera::RenderTarget, ecs::system::SystemParam, prelude::*};
@@ -18,10 +17,10 @@ use crate::{
     level::{Progress, Start},
     options::Options,
     trace::Traced,
+    walker::{self, Walker},
 };
 use head::Head;
 pub use script::Script;
-use walk::Walker;
 
 /// A player that falls this many metres below the level starts again.
 const FALL_LIMIT: f32 = 100.0;
@@ -41,7 +40,6 @@ impl Plugin for PlayerPlugin {
             .add_observer(avatar::dress)
             .add_observer(torch::hand_out)
             .add_observer(head::keep_looking_the_same_way)
-            .add_observer(walk::keep_energy)
             .add_observer(fly::turn_velocity)
             .add_systems(
                 RunFixedMainLoop,
@@ -56,7 +54,7 @@ impl Plugin for PlayerPlugin {
                     .chain()
                     .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
             )
-            .add_systems(FixedUpdate, walk::walk)
+            .add_systems(FixedUpdate, stride.before(walker::walk))
             .add_systems(
                 PostUpdate,
                 (head::aim, avatar::animate, avatar::place_camera, torch::hold)
@@ -114,12 +112,22 @@ fn spawn_player(
     if options.fly || start.flying {
         commands.spawn((Player, camera));
     } else {
-        let head = (Head::default(), camera, Transform::from_translation(walk::EYE));
+        let head = (Head::default(), camera, Transform::from_translation(walker::EYE));
         let mut body = commands.spawn((Player, Walker::default(), children![head]));
         // Headless frames fall on ticks, where easing would only add a tick of lag.
         body.insert_if(TransformInterpolation, || !options.headless);
     }
     commands.run_system_cached_with(put_player, start.eye);
+}
+
+fn stride(
+    player: Single<(&mut Walker, &Transform), With<Player>>,
+    head: Single<&Head>,
+    mut intent: ResMut<input::Intent>,
+) {
+    let (mut walker, pose) = player.into_inner();
+    walker.wish = head.heading() * intent.velocity * pose.scale.y;
+    walker.jump = std::mem::take(&mut intent.jump);
 }
 
 /// Puts the player's eye at a pose, at rest and at its first size.
@@ -133,7 +141,7 @@ pub fn put_player(
     *pose = eye;
     if let Some(mut head) = head {
         **head = Head::facing(eye.rotation);
-        *pose = Transform::from_translation(eye.translation - walk::EYE);
+        *pose = Transform::from_translation(eye.translation - walker::EYE);
     }
     *velocity = default();
     commands.entity(player).insert(Teleported);

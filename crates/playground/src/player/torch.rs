@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 use bevy_doorway::travel::Eye;
 
-use super::{Player, head::Head, walk::EYE};
+use super::{Player, head::Head};
+use crate::walker::EYE;
 
 /// From the eye, and clear of the player's own body.
 const GRIP: Vec3 = Vec3::new(0.15, -0.1, -0.2);

@@ -11,11 +11,13 @@ use bevy::{app::PluginGroupBuilder, log::LogPlugin, prelude::*};
 use bevy_doorway::prelude::*;
 
 use crate::{
+    bots::BotPlugin,
     error::Error,
     level::{Level, LevelPlugin},
     options::Options,
     player::{PlayerPlugin, Script},
     trace::Trace,
+    walker::WalkerPlugin,
 };
 
 pub fn run(mut options: Options) -> Result<(), Error> {
@@ -51,7 +53,7 @@ fn game(bevy: PluginGroupBuilder, level: Level, options: Options) -> Result<App,
         .into();
     let log = LogPlugin { level: bevy::log::Level::WARN, filter, ..default() };
     app.add_plugins((bevy.set(log).set(level.assets()), PhysicsPlugins::default(), DoorwayPlugins))
-        .add_plugins((LevelPlugin(level), PlayerPlugin));
+        .add_plugins((LevelPlugin(level), WalkerPlugin, PlayerPlugin, BotPlugin));
     if let Some(file) = &options.trace {
         Trace::add_to(&mut app, file)?;
     }

@@ -1,5 +1,6 @@
 //! Runs the `doorway` binary as a script would.
 
+mod bots;
 mod command_line;
 mod gun;
 mod levels;

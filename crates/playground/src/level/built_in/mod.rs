@@ -1,5 +1,6 @@
 //! The levels that need no file.
 
+mod arena;
 pub mod dark_room;
 mod endless_corridor;
 mod fling_chamber;
@@ -14,7 +15,8 @@ mod three_corners;
 use bevy::{light::DirectionalLightShadowMap, prelude::*};
 use kit::Kit;
 
-use super::{Progress, Start, paint};
+use super::{Start, paint};
+use crate::bots::{Bot, bake};
 
 pub struct BuiltIn {
     pub name: &'static str,
@@ -27,7 +29,7 @@ static GALLERY: BuiltIn =
     BuiltIn { name: "gallery", about: "a hall with a door to each level", build: gallery::build };
 
 /// The levels that the gallery leads to.
-static EXHIBITS: [BuiltIn; 8] = [
+static EXHIBITS: [BuiltIn; 9] = [
     BuiltIn {
         name: "fling-chamber",
         about: "a pit that throws you, crates and a ragdoll across a hall",
@@ -68,6 +70,11 @@ static EXHIBITS: [BuiltIn; 8] = [
         about: "a room lit only by the sun of a courtyard, with a sound to follow",
         build: dark_room::build,
     },
+    BuiltIn {
+        name: "arena",
+        about: "guards that patrol, chase and shoot through portals, yours too",
+        build: arena::build,
+    },
 ];
 
 pub fn all() -> impl Iterator<Item = &'static BuiltIn> {
@@ -81,7 +88,7 @@ pub fn help() -> String {
 }
 
 impl BuiltIn {
-    pub(super) fn spawn(&self, world: &mut World) {
+    pub(super) fn spawn(&self, world: &mut World) -> Result {
         world.insert_resource(ClearColor(paint::SKY));
         world.insert_resource(GlobalAmbientLight {
             brightness: 520.0,
@@ -92,6 +99,11 @@ impl BuiltIn {
         let eye = (self.build)(&mut Kit::new(world));
         let projection = PerspectiveProjection { fov: 62_f32.to_radians(), ..default() }.into();
         world.spawn(Start { eye, projection, flying: false, lowest: gallery::LOWEST });
-        world.insert_resource(Progress::Ready);
+
+        let mut bots = world.query_filtered::<&Transform, With<Bot>>();
+        let places = bots.iter(world).map(|pose| pose.translation).collect();
+        let level = world.spawn(Transform::IDENTITY).id();
+        world.run_system_cached(bevy::transform::systems::sync_simple_transforms)?;
+        Ok(world.run_system_cached_with(bake, (level, places))?)
     }
 }

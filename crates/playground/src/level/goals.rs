@@ -1,0 +1,92 @@
+//! Bots that stand on nodes of a glTF level, and walk to others.
+
+use avian3d::prelude::*;
+use bevy::{gltf::GltfExtras, prelude::*};
+use bevy_doorway::{
+    gltf::{NodeMeshes, NodeNames, Properties},
+    prelude::*,
+};
+use bevy_landmass::AgentTarget3d;
+
+use super::{file::NodeFault, paint::TEAL};
+use crate::{
+    bots::{Bot, bake},
+    walker::{HEIGHT, MIDDLE},
+};
+
+pub(super) fn add_bots(
+    In(level): In<Entity>,
+    mut commands: Commands,
+    nodes: Query<
+        (Entity, &Name, Option<&GltfExtras>, &GlobalTransform),
+        (Without<Mesh3d>, Without<Portal>),
+    >,
+    portals: Query<&GlobalTransform, With<Portal>>,
+    floors: Query<(Entity, &Collider, &GlobalTransform)>,
+    (children, parents, meshes): (Query<&Children>, Query<&ChildOf>, NodeMeshes),
+) -> Vec<NodeFault> {
+    let nodes = || nodes.iter_many(children.iter_descendants(level));
+    let names = NodeNames::new(nodes().map(|(node, name, ..)| (node, name)), &parents);
+    let (mut faults, mut places, mut bots) = (Vec::new(), Vec::new(), Vec::new());
+    for (node, name, extras, pose) in nodes() {
+        let goal = Properties::of(extras).text("goal").map_err(|error| error.to_string());
+        let find = |goal: String| {
+            names.find(&goal, node, &parents).map_err(|cause| format!("its goal {cause}"))
+        };
+        match goal.and_then(|goal| goal.map(find).transpose()) {
+            Ok(Some(goal)) => bots.push((node, name, pose, goal)),
+            Ok(None) => {}
+            Err(cause) => faults.push(NodeFault(node, cause)),
+        }
+    }
+
+    let stand_ins: Vec<_> =
+        bots.iter().map(|&(node, ..)| (node, commands.spawn_empty().id())).collect();
+    let bot_of = |node| stand_ins.iter().find(|pair| pair.0 == node).map(|pair| pair.1);
+    for (&(node, name, pose, goal), &(_, bot)) in bots.iter().zip(&stand_ins) {
+        // The node may be at the bot's feet, or at its middle.
+        let top = pose.translation() + Vec3::Y * 0.2;
+        let drops = floors.iter().filter(|&(floor, ..)| bot_of(floor).is_none()).filter_map(
+            |(_, collider, pose)| {
+                let mut collider = collider.clone();
+                collider.set_scale(pose.scale(), 8);
+                Some(
+                    collider
+                        .cast_ray(
+                            pose.translation(),
+                            pose.rotation(),
+                            top,
+                            Vec3::NEG_Y,
+                            HEIGHT,
+                            true,
+                        )?
+                        .0,
+                )
+            },
+        );
+        let feet = top - Vec3::Y * drops.reduce(f32::min).unwrap_or(0.2);
+        let start = Transform::from_translation(feet + MIDDLE)
+            .looking_to(pose.forward().with_y(0.0), Vec3::Y);
+        let target = AgentTarget3d::Entity(bot_of(goal).unwrap_or(goal));
+        commands.entity(bot).insert((
+            Bot { colour: TEAL, gaze: None },
+            name.clone(),
+            start,
+            target,
+            ChildOf(level),
+        ));
+        if meshes.has_mesh(node) {
+            commands.entity(node).remove::<(RigidBody, Collider)>().insert(Visibility::Hidden);
+        }
+        places.extend(
+            nodes()
+                .filter(|other| [node, goal].contains(&other.0))
+                .map(|(.., pose)| pose.translation()),
+        );
+    }
+    if !places.is_empty() {
+        places.extend(portals.iter().map(GlobalTransform::translation));
+        commands.run_system_cached_with(bake, (level, places));
+    }
+    faults
+}
