@@ -2,21 +2,19 @@
 
 use std::f32::consts::PI;
 
-use bevy::{camera::RenderTarget, log::LogPlugin, prelude::*};
+use bevy::prelude::*;
 use bevy_doorway::prelude::*;
-use doorway_offscreen::Offscreen;
 
-use crate::timing::race;
+use crate::stage::{Options, SIZE, Stage, doorway};
 
-const FRAMES: usize = 31;
 const FAR_ROOM: Vec3 = Vec3::new(200.0, 0.0, 0.0);
 const BOX: Vec3 = Vec3::new(0.3, 0.3, 1.0);
 
-pub fn run() {
+pub fn run(options: &Options) {
     println!("| ms a frame | 200 plain halves | 100 half-way objects | ratio |\n|---|---|---|---|");
-    for size in [UVec2::new(960, 540), UVec2::new(64, 36)] {
-        let mut apps = [false, true].map(|is_half_way| stage(size, is_half_way));
-        let [plain, half_way] = race(&mut apps, FRAMES, App::frame)[..] else { continue };
+    for size in [SIZE, UVec2::new(64, 36)] {
+        let mut apps = [false, true].map(|is_half_way| stage(options, size, 10, is_half_way));
+        let [plain, half_way] = options.race("half-way", &mut apps)[..] else { continue };
         assert_eq!(apps[1].world().resource::<bevy_doorway::slice::Pieces>().len(), 200);
         println!(
             "| {}×{} | {plain:.1} | {half_way:.1} | {:.2}× |",
@@ -27,17 +25,13 @@ pub fn run() {
     }
 }
 
-fn stage(size: UVec2, is_half_way: bool) -> App {
-    let mut app = App::new();
-    app.add_plugins((doorway_offscreen::plugins().disable::<LogPlugin>(), DoorwayPlugins));
-    app.start();
-    let target = RenderTarget::from(app.new_target(size));
+/// A wall of `side` by `side` boxes.
+pub fn stage(options: &Options, size: UVec2, side: u8, is_half_way: bool) -> Stage {
+    let mut app = Stage::new(options, size, doorway);
+    app.camera(Transform::from_xyz(3.0, 3.5, 8.0).looking_at(Vec3::Y * 2.5, Vec3::Y));
     let world = app.world_mut();
-    world.spawn((
-        Camera3d::default(),
-        target,
-        Transform::from_xyz(3.0, 3.5, 8.0).looking_at(Vec3::Y * 2.5, Vec3::Y),
-    ));
+    let pitch = 10.0 / f32::from(side);
+    let thinning = Vec3::new(pitch, pitch, 1.0);
     world.spawn((
         DirectionalLight::default(),
         Transform::default().looking_to(Vec3::new(-0.4, -1.0, -0.6), Vec3::Y),
@@ -53,14 +47,18 @@ fn stage(size: UVec2, is_half_way: bool) -> App {
     world.spawn(door(Vec3::ZERO, 0.0)).link_portal(exit);
 
     let paint = MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::srgb(0.8, 0.5, 0.2)));
-    let [floor, whole, half] = [Vec3::new(40.0, 0.1, 40.0), BOX, BOX.with_z(BOX.z / 2.0)]
-        .map(|size| Mesh3d(world.add_asset(Cuboid::from_size(size))));
+    let [floor, whole, half] =
+        [Vec3::new(40.0, 0.1, 40.0), BOX * thinning, BOX.with_z(BOX.z / 2.0) * thinning]
+            .map(|size| Mesh3d(world.add_asset(Cuboid::from_size(size))));
     for room in [Vec3::ZERO, FAR_ROOM] {
         world.spawn((floor.clone(), paint.clone(), Transform::from_translation(room)));
     }
-    for place in 0..100u8 {
-        let centre =
-            Vec3::new(f32::from(place % 10) - 4.5, f32::from(place / 10) + 1.0, 0.002) * 0.5;
+    for place in 0..u16::from(side).pow(2) {
+        let centre = Vec3::new(
+            f32::from(place % u16::from(side)) * pitch - 4.5,
+            f32::from(place / u16::from(side)) * pitch + 1.0,
+            0.002,
+        ) * 0.5;
         if is_half_way {
             world.spawn((
                 whole.clone(),
@@ -78,6 +76,5 @@ fn stage(size: UVec2, is_half_way: bool) -> App {
             }
         }
     }
-    app.warm_up();
     app
 }

@@ -2,16 +2,14 @@
 
 use std::f32::consts::PI;
 
-use bevy::{camera::RenderTarget, log::LogPlugin, prelude::*};
+use bevy::prelude::*;
 use bevy_doorway::{light::Beams, prelude::*};
-use doorway_offscreen::Offscreen;
 
-use crate::timing::race;
+use crate::stage::{Options, SIZE, Stage, doorway};
 
-const FRAMES: usize = 41;
 const OTHER_ROOM: Vec3 = Vec3::new(200.0, 0.0, 0.0);
 
-pub fn run() {
+pub fn run(options: &Options) {
     let torch = |room: Vec3| {
         let light =
             SpotLight { intensity: 3e6, outer_angle: 0.6, shadow_maps_enabled: true, ..default() };
@@ -22,7 +20,7 @@ pub fn run() {
         )
     };
     let mut apps = [None, Some(Vec3::ZERO), Some(OTHER_ROOM)].map(|room| {
-        stage(|world| {
+        stage(options, |world| {
             let door = |room: Vec3, turn| {
                 (
                     Portal::rectangle(3.0, 3.0),
@@ -37,7 +35,7 @@ pub fn run() {
             room.map(|room| world.spawn(torch(room)).id());
         })
     });
-    let [dark, direct, beam] = race(&mut apps, FRAMES, App::frame)[..] else { return };
+    let [dark, direct, beam] = options.race("beam", &mut apps)[..] else { return };
     assert_eq!(apps[2].world().resource::<Beams>().iter().count(), 1);
     println!(
         "A frame takes {dark:.1} ms unlit. A shadowed spot light adds {:.1} ms, and a beam {:.1} ms: {:.2}×.",
@@ -47,7 +45,7 @@ pub fn run() {
     );
 
     let mut apps = [0, PortalQuality::default().max_beams].map(|max_beams| {
-        stage(|world| {
+        stage(options, |world| {
             world.insert_resource(PortalQuality { max_beams, ..default() });
             for place in (0..100u8).map(f32::from) {
                 world.spawn((
@@ -62,24 +60,17 @@ pub fn run() {
             }
         })
     });
-    let [off, on] = race(&mut apps, FRAMES, App::frame)[..] else { return };
+    let [off, on] = options.race("idle lights", &mut apps)[..] else { return };
     println!(
         "With 100 lights and 50 portals out of their range, it takes {off:.1} ms with beams off, and {on:.1} ms with them on: {:.3}×.",
         on / off
     );
 }
 
-fn stage(furnish: impl FnOnce(&mut World)) -> App {
-    let mut app = App::new();
-    app.add_plugins((doorway_offscreen::plugins().disable::<LogPlugin>(), DoorwayPlugins));
-    app.start();
-    let target = RenderTarget::from(app.new_target(UVec2::new(960, 540)));
+fn stage(options: &Options, furnish: impl FnOnce(&mut World)) -> Stage {
+    let mut app = Stage::new(options, SIZE, doorway);
+    app.camera(Transform::from_xyz(0.5, 2.5, -0.5).looking_at(Vec3::NEG_Z * 5.0, Vec3::Y));
     let world = app.world_mut();
-    world.spawn((
-        Camera3d::default(),
-        target,
-        Transform::from_xyz(0.5, 2.5, -0.5).looking_at(Vec3::NEG_Z * 5.0, Vec3::Y),
-    ));
     let paint = MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::WHITE));
     let [floor, cube] = [Vec3::new(40.0, 0.1, 40.0), Vec3::splat(0.3)]
         .map(|size| Mesh3d(world.add_asset(Cuboid::from_size(size))));
@@ -91,6 +82,5 @@ fn stage(furnish: impl FnOnce(&mut World)) -> App {
         }
     }
     furnish(world);
-    app.warm_up();
     app
 }

@@ -1,29 +1,14 @@
-//! Two rooms of 300 cubes and 4 point lights each under a sun, and a row of portals from the first
-//! to the second.
+//! A row of portals from one room to another.
 
-use std::{f32::consts::PI, path::PathBuf};
+use std::process::Command;
 
-use bevy::{camera::RenderTarget, log::LogPlugin, prelude::*, render::renderer::RenderAdapterInfo};
-use bevy_doorway::prelude::*;
+use bevy::prelude::*;
 use doorway_offscreen::Offscreen;
 
-use crate::timing::race;
-
-const CUBES: usize = 300;
-const FAR_ROOM: Vec3 = Vec3::new(200.0, 0.0, 0.0);
-
-#[derive(clap::Args)]
-pub struct Options {
-    /// Frames to time for each figure
-    #[arg(long, default_value_t = 15)]
-    frames: usize,
-    /// Run only the cases whose name contains this
-    #[arg(long, default_value = "")]
-    only: String,
-    /// Save what each contender draws in this folder
-    #[arg(long)]
-    pictures: Option<PathBuf>,
-}
+use crate::{
+    rooms,
+    stage::{Options, SIZE, Stage},
+};
 
 struct Case {
     name: &'static str,
@@ -38,11 +23,11 @@ const TWO: Case = Case {
     name: "2 portals",
     portals: 2,
     portal_size: Vec2::new(2.4, 3.0),
-    size: UVec2::new(960, 540),
+    size: SIZE,
     msaa: Msaa::Sample4,
     shadows: false,
 };
-const EIGHT: Case = Case { name: "8 portals", portals: 8, portal_size: Vec2::new(1.1, 2.6), ..TWO };
+const EIGHT: Case = Case { name: "8 portals", portals: 8, portal_size: rooms::NARROW, ..TWO };
 const CASES: [Case; 4] = [
     TWO,
     EIGHT,
@@ -62,29 +47,21 @@ struct Contender {
     name: &'static str,
     add_plugins: fn(&mut App),
     /// Spawns a portal of some size at the first pose, showing what lies behind the second.
-    spawn_portal: fn(&mut World, Vec2, Transform, Transform),
+    spawn_portal: fn(&mut World, Vec2, [Transform; 2]),
 }
 
 const CONTENDERS: &[Contender] = &[
-    Contender { name: "no portals", add_plugins: |_| {}, spawn_portal: |_, _, _, _| {} },
+    Contender { name: "no portals", add_plugins: |_| {}, spawn_portal: |_, _, _| {} },
     Contender {
         name: "Doorway",
-        add_plugins: |app| _ = app.add_plugins(DoorwayPlugins),
-        spawn_portal: |world, size, entry, beyond| {
-            let exit = world
-                .spawn((
-                    Portal::Rectangle { size },
-                    beyond.with_rotation(Quat::from_rotation_y(PI)),
-                ))
-                .id();
-            world.spawn((Portal::Rectangle { size }, entry, LeadsTo(exit)));
-        },
+        add_plugins: crate::stage::doorway,
+        spawn_portal: |world, size, poses| _ = rooms::one_way(world, size, poses),
     },
     #[cfg(feature = "peer")]
     Contender {
         name: "bevy_basic_portals",
         add_plugins: |app| _ = app.add_plugins(bevy_basic_portals::PortalsPlugin::MINIMAL),
-        spawn_portal: |world, size, entry, beyond| {
+        spawn_portal: |world, size, [entry, beyond]| {
             use bevy_basic_portals::*;
             let mesh = Mesh3d(world.add_asset(Rectangle::from_size(size)));
             let main_camera = world
@@ -100,120 +77,82 @@ const CONTENDERS: &[Contender] = &[
 pub fn run(options: &Options) {
     let names: Vec<_> = CONTENDERS.iter().map(|contender| contender.name).collect();
     println!(
-        "| ms a frame | screen covered | {} | Doorway ÷ no portals | peer ÷ Doorway |",
+        "| ms a frame | screen covered | {} | Doorway ÷ no portals | peer ÷ Doorway | the same for what portals add |",
         names.join(" | ")
     );
-    println!("|{}", "---|".repeat(names.len() + 4));
-    let mut adapter = String::new();
-    for case in CASES.iter().filter(|case| case.name.contains(&options.only)) {
-        let mut apps: Vec<_> = CONTENDERS.iter().map(|contender| stage(case, contender)).collect();
-        let times = race(&mut apps, options.frames, |(app, _)| app.frame());
-
-        let doorway = apps[1].0.world_mut();
-        let views: Vec<_> = doorway
-            .query::<&PortalViews>()
-            .iter(doorway)
-            .flat_map(|views| &views.tree().views)
-            .collect();
+    println!("|{}", "---|".repeat(names.len() + 5));
+    for case in CASES.iter().filter(|case| options.wants(case.name)) {
+        let mut stages: Vec<_> =
+            CONTENDERS.iter().map(|contender| stage(options, case, contender)).collect();
+        let times = options.race(case.name, &mut stages);
+        let views = stages[1].views();
         assert_eq!(views.len(), usize::from(case.portals), "every portal must be drawn");
-        let covered: f64 =
-            views.iter().map(|view| view.sighting.region.pixels(Vec2::splat(10.0))).sum();
-        let info = doorway.resource::<RenderAdapterInfo>();
-        adapter = format!("{} ({})", info.name, info.driver_info);
 
         let figures: Vec<_> = times.iter().map(|time| format!("{time:.1}")).collect();
-        let lead = times.get(2).map_or("not run".into(), |peer| format!("{:.1}×", peer / times[1]));
+        let lead = |base: f64| {
+            times.get(2).map_or("not run".into(), |peer| {
+                format!("{:.1}×", (peer - base) / (times[1] - base))
+            })
+        };
         println!(
-            "| {} | {covered:.0} % | {} | {:.2}× | {lead} |",
+            "| {} | {:.0} % | {} | {:.2}× | {} | {} |",
             case.name,
+            100.0 * views.iter().sum::<f64>(),
             figures.join(" | "),
-            times[1] / times[0]
+            times[1] / times[0],
+            lead(0.0),
+            lead(times[0])
         );
+    }
+}
 
-        for (folder, ((app, target), name)) in
-            options.pictures.iter().cycle().zip(apps.iter_mut().zip(&names))
-        {
-            let file = folder.join(format!("{} - {name}.png", case.name));
-            app.picture(target)
-                .save(&file)
-                .unwrap_or_else(|error| eprintln!("{}: {error}", file.display()));
+pub fn against_cameras(options: &Options) {
+    for case in CASES[1..3].iter().filter(|case| options.wants(case.name)) {
+        let mut stages = [0, 1, 0].map(|contender| stage(options, case, &CONTENDERS[contender]));
+        for (order, [_, beyond]) in (1..).zip(rooms::row(case.portals, case.portal_size)) {
+            let target = bevy::camera::RenderTarget::from(stages[2].new_target(case.size));
+            let pose = rooms::EYE.with_translation(beyond.translation + rooms::EYE.translation);
+            stages[2].camera(pose).insert((Camera { order, ..default() }, target));
         }
+        let [none, views, cameras] = options.race(case.name, &mut stages)[..] else { continue };
+        let [view, camera] = [views, cameras].map(|time| (time - none) / f64::from(case.portals));
+        println!(
+            "{}: a view adds {view:.3} ms, and a camera {camera:.3} ms: {:.2}×.",
+            case.name,
+            view / camera
+        );
     }
-    println!("\nMedians of {} frames on {adapter}.", options.frames);
 }
 
-fn stage(case: &Case, contender: &Contender) -> (App, Handle<Image>) {
-    let mut app = App::new();
-    app.add_plugins(doorway_offscreen::plugins().disable::<LogPlugin>());
-    (contender.add_plugins)(&mut app);
-    app.start();
-    let target = app.new_target(case.size);
-
-    let world = app.world_mut();
-    world.spawn((
-        Camera3d::default(),
-        case.msaa,
-        RenderTarget::from(target.clone()),
-        Transform::from_xyz(0.0, 1.6, 8.5),
-    ));
-    let sun =
-        DirectionalLight { illuminance: 2000.0, shadow_maps_enabled: case.shadows, ..default() };
-    world.spawn((sun, Transform::default().looking_to(Vec3::new(-0.4, -1.0, -0.6), Vec3::Y)));
-    for (seed, origin) in [(1, Vec3::ZERO), (2, FAR_ROOM)] {
-        furnish(world, origin, seed);
+/// Each contender gets a process of its own.
+pub fn memory(options: &Options, only: Option<usize>) {
+    if let Some(contender) = only.and_then(|contender| CONTENDERS.get(contender)) {
+        options.race("memory", &mut [stage(options, &EIGHT, contender)]);
+        let status = std::fs::read_to_string("/proc/self/status").expect("this needs Linux");
+        let peak =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        return print!("{}", peak.expect("Linux gives the peak"));
     }
-    app.frame();
-
-    let pitch = 1.25 * case.portal_size.x;
-    for place in 0..case.portals {
-        let centre = Vec3::new(
-            pitch * (f32::from(place) - f32::from(case.portals - 1) / 2.0),
-            case.portal_size.y / 2.0,
-            0.0,
-        );
-        let [entry, beyond] = [centre, FAR_ROOM + centre].map(Transform::from_translation);
-        (contender.spawn_portal)(app.world_mut(), case.portal_size, entry, beyond);
+    let peaks = (0..CONTENDERS.len()).map(|contender| {
+        let mut process = Command::new(std::env::current_exe().expect("it is running"));
+        let output = process.args(std::env::args().skip(1)).arg(contender.to_string()).output();
+        let kilobytes =
+            String::from_utf8_lossy(&output.expect("it has started before").stdout).parse::<f64>();
+        kilobytes.expect("it prints a number") / 1024.0
+    });
+    let peaks: Vec<_> = peaks.collect();
+    for (contender, peak) in CONTENDERS.iter().zip(&peaks) {
+        println!("{}: {peak:.0} MiB, {:.2}×", contender.name, peak / peaks[0]);
     }
-    app.warm_up();
-    (app, target)
 }
 
-fn furnish(world: &mut World, origin: Vec3, seed: u64) {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let cube = Mesh3d(world.add_asset(Cuboid::default()));
-    let paints: Vec<_> = (0..8u8)
-        .map(|paint| Color::hsl(140.0 * seed as f32 + 12.0 * f32::from(paint), 0.5, 0.6))
-        .map(|colour| MeshMaterial3d::<StandardMaterial>(world.add_asset(colour)))
-        .collect();
-    let shell = [
-        (Vec3::new(0.0, -0.5, -5.0), Vec3::new(30.0, 1.0, 30.0)),
-        (Vec3::new(0.0, 7.0, -20.0), Vec3::new(30.0, 14.0, 1.0)),
-        (Vec3::new(-15.0, 7.0, -5.0), Vec3::new(1.0, 14.0, 30.0)),
-        (Vec3::new(15.0, 7.0, -5.0), Vec3::new(1.0, 14.0, 30.0)),
-    ];
-    for ((centre, size), paint) in shell.into_iter().zip(&paints) {
-        world.spawn((
-            cube.clone(),
-            paint.clone(),
-            Transform::from_translation(origin + centre).with_scale(size),
-        ));
+fn stage(options: &Options, case: &Case, contender: &Contender) -> Stage {
+    let mut stage = Stage::new(options, case.size, contender.add_plugins);
+    let camera = rooms::build(&mut stage, case.shadows);
+    stage.world_mut().entity_mut(camera).insert(case.msaa);
+    stage.frame();
+    for poses in rooms::row(case.portals, case.portal_size) {
+        (contender.spawn_portal)(stage.world_mut(), case.portal_size, poses);
     }
-    for paint in paints.iter().cycle().take(CUBES) {
-        let centre = Vec3::new(
-            26.0 * random.f32() - 13.0,
-            0.3 + 6.0 * random.f32(),
-            -1.5 - 17.0 * random.f32(),
-        );
-        let turn = Quat::from_euler(EulerRot::YXZ, PI * random.f32(), PI * random.f32(), 0.0);
-        let pose = Transform::from_translation(origin + centre)
-            .with_rotation(turn)
-            .with_scale(Vec3::splat(0.6));
-        world.spawn((cube.clone(), paint.clone(), pose));
-    }
-    for (x, z) in [(-6.0, -12.0), (6.0, -12.0), (-6.0, 0.0), (6.0, 0.0)] {
-        world.spawn((
-            PointLight::default(),
-            Transform::from_translation(origin + Vec3::new(x, 5.0, z)),
-        ));
-    }
+    stage
 }

@@ -18,6 +18,8 @@
 
 #[cfg(feature = "audio")]
 pub mod audio;
+#[cfg(feature = "view")]
+mod backstage;
 #[cfg(feature = "debug")]
 pub mod debug;
 #[cfg(feature = "gltf")]
@@ -33,22 +35,18 @@ pub mod physics;
 #[cfg(feature = "picking")]
 pub mod picking;
 pub mod portal;
-#[cfg(feature = "view")]
-mod proxy;
 #[cfg(any(feature = "physics", feature = "picking"))]
 pub mod ray;
-#[cfg(feature = "view")]
-mod shader_patch;
 #[cfg(feature = "view")]
 pub mod slice;
 pub mod travel;
 #[cfg(feature = "view")]
 pub mod view;
 
+#[cfg(feature = "view")]
+pub use backstage::proxy::PortalProxy;
 use bevy::{app::plugin_group, prelude::*};
 pub use doorway_core as geometry;
-#[cfg(feature = "view")]
-pub use proxy::PortalProxy;
 
 /// What most games use.
 pub mod prelude {

@@ -46,6 +46,12 @@ impl Probe {
 }
 
 impl Quartet {
+    fn set(&mut self, lane: usize, Bounds { min, max }: Bounds) {
+        for axis in 0..3 {
+            (self.min[axis][lane], self.max[axis][lane]) = (min[axis], max[axis]);
+        }
+    }
+
     pub fn overlaps(&self, other: &Bounds) -> BVec4A {
         let along = |axis: usize| {
             self.min[axis].cmple(Vec4::splat(other.max[axis]))
@@ -79,6 +85,9 @@ impl Quartet {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bvh {
     nodes: Vec<Node>,
+    /// The node and lane that hold each item, and each node but the first.
+    item_homes: Vec<(u32, u8)>,
+    node_homes: Vec<(u32, u8)>,
 }
 
 #[derive(Clone, Debug)]
@@ -98,30 +107,51 @@ const MAX_WAITING: usize = 3 * 16 + 1;
 impl Bvh {
     pub fn new(items: impl Iterator<Item = Bounds>) -> Self {
         let mut items: Vec<_> = (0..).zip(items).collect();
-        let mut bvh = Self::default();
+        let mut bvh = Self { item_homes: vec![(0, 0); items.len()], ..Self::default() };
         if !items.is_empty() {
-            bvh.add(&mut items);
+            bvh.add(&mut items, (0, 0));
         }
         bvh
     }
 
-    fn add(&mut self, items: &mut [(u32, Bounds)]) -> u32 {
+    fn add(&mut self, items: &mut [(u32, Bounds)], home: (u32, u8)) -> u32 {
         let index = self.nodes.len();
         let boxes = Quartet { min: [Vec4::ZERO; 3], max: [Vec4::ZERO; 3] };
         let mut node = Node { boxes, children: [0; 4], branches: 0, used: 0 };
         self.nodes.push(node.clone());
+        self.node_homes.push(home);
         let quarters = halve(items).into_iter().flat_map(halve);
         for (lane, quarter) in quarters.filter(|quarter| !quarter.is_empty()).enumerate() {
-            let Bounds { min, max } = bounds_of(quarter);
-            for axis in 0..3 {
-                (node.boxes.min[axis][lane], node.boxes.max[axis][lane]) = (min[axis], max[axis]);
-            }
-            node.children[lane] = if let [(item, _)] = quarter { *item } else { self.add(quarter) };
+            node.boxes.set(lane, bounds_of(quarter));
+            let home = (index as u32, lane as u8);
+            node.children[lane] = if let [(item, _)] = *quarter {
+                self.item_homes[item as usize] = home;
+                item
+            } else {
+                self.add(quarter, home)
+            };
             node.branches |= u32::from(quarter.len() > 1) << lane;
             node.used |= 1 << lane;
         }
         self.nodes[index] = node;
         index as u32
+    }
+
+    /// Gives an item new bounds, and keeps the shape of the tree.
+    pub fn refit(&mut self, item: usize, mut bounds: Bounds) {
+        let mut home = self.item_homes[item];
+        loop {
+            let node = &mut self.nodes[home.0 as usize];
+            node.boxes.set(home.1.into(), bounds);
+            if home.0 == 0 {
+                return;
+            }
+            let lanes = (0..4).filter(|lane| node.used >> lane & 1 == 1);
+            bounds = Bounds::around(lanes.flat_map(|lane| {
+                [node.boxes.min, node.boxes.max].map(|axes| Vec3::from(axes.map(|axis| axis[lane])))
+            }));
+            home = self.node_homes[home.0 as usize];
+        }
     }
 
     /// The items whose bounds pass a test, which must pass for any box round one that does.

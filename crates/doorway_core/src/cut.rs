@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Mul};
 
+use smallvec::SmallVec;
+
 /// Cuts the convex hull of `corners`, keeping the side where `height` is not negative.
 ///
 /// The result is a set of points with that hull, in no order. `blend` finds the point that lies a
@@ -30,11 +32,11 @@ pub struct Cut<T> {
 }
 
 /// The part of a convex polygon where `height` is not negative, with its corners still in order.
-pub fn cut_polygon<T>(corners: &[T], height: impl Fn(T) -> f32) -> Vec<T>
+pub fn cut_polygon<T>(corners: &[T], height: impl Fn(T) -> f32) -> SmallVec<[T; 12]>
 where
     T: Copy + Add<Output = T> + Mul<f32, Output = T>,
 {
-    let mut kept = Vec::new();
+    let mut kept = SmallVec::new();
     for (&a, &b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
         let (from, to) = (height(a), height(b));
         kept.extend((from >= 0.0).then_some(a));

@@ -49,8 +49,8 @@ impl WallPatch {
             }
             for (outward, distance) in sides(&face) {
                 let outside = cut_polygon(&rest, |corner| outward.dot(corner) - distance);
-                self.unsupported.extend(is_wide(&outside).then_some(outside));
-                rest = cut_polygon(&rest, |corner| distance - outward.dot(corner));
+                self.unsupported.extend(is_wide(&outside).then(|| outside.into_vec()));
+                rest = cut_polygon(&rest, |corner| distance - outward.dot(corner)).into_vec();
             }
         }
     }

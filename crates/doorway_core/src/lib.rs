@@ -36,5 +36,5 @@ pub use opening::{DegenerateTransform, Opening};
 pub use outline::Outline;
 pub use route::{Route, Routes};
 pub use vantage::{Apparent, Vantage};
-pub use view::{Budget, Region, ScreenPlane, Sighting, View, ViewTree, Viewpoint};
+pub use view::{Budget, Occluder, Region, Scene, ScreenPlane, Sighting, View, ViewTree, Viewpoint};
 pub use walk::{Hop, Walk};

@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use glam::{BVec4A, DQuat, Vec3};
 
 use crate::{
@@ -92,12 +94,21 @@ fn scale_between(entry: &Opening, exit: &Opening) -> f64 {
 pub struct Network<K> {
     /// Sorted by entry.
     passages: Vec<Passage<K>>,
+    /// Their entries alone, which are quicker to search.
+    keys: Vec<K>,
     entries: Bvh,
+    /// Few ask for these, so they are indexed on demand.
+    exits: OnceLock<Bvh>,
 }
 
 impl<K> Default for Network<K> {
     fn default() -> Self {
-        Self { passages: Vec::new(), entries: Bvh::default() }
+        Self {
+            passages: Vec::new(),
+            keys: Vec::new(),
+            entries: Bvh::default(),
+            exits: OnceLock::new(),
+        }
     }
 }
 
@@ -107,6 +118,8 @@ impl<K: Copy + Ord> FromIterator<Passage<K>> for Network<K> {
         passages.sort_by_cached_key(|passage| passage.entry);
         Self {
             entries: Bvh::new(passages.iter().map(|passage| passage.entry_opening.bounds)),
+            keys: passages.iter().map(|passage| passage.entry).collect(),
+            exits: OnceLock::new(),
             passages,
         }
     }
@@ -120,8 +133,18 @@ impl<K: Copy + Ord> Network<K> {
 
     /// The passage that starts at `entry`, if that portal is open.
     pub fn get(&self, entry: K) -> Option<&Passage<K>> {
-        let found = self.passages.binary_search_by_key(&entry, |passage| passage.entry);
-        found.ok().map(|index| &self.passages[index])
+        self.keys.binary_search(&entry).ok().map(|index| &self.passages[index])
+    }
+
+    /// Puts a passage in place of the one with the same entry, as when an end of it has moved.
+    pub fn replace(&mut self, passage: Passage<K>) {
+        let Ok(index) = self.keys.binary_search(&passage.entry) else { return };
+        self.entries.refit(index, passage.entry_opening.bounds);
+        self.exits
+            .get_mut()
+            .into_iter()
+            .for_each(|exits| exits.refit(index, passage.exit_opening.bounds));
+        self.passages[index] = passage;
     }
 
     /// The passage from `entry` to `exit`, if either of them leads to the other. What is half-way
@@ -137,6 +160,16 @@ impl<K: Copy + Ord> Network<K> {
     pub fn near(&self, min: Vec3, max: Vec3) -> impl Iterator<Item = &Passage<K>> {
         self.search(move |bounds| bounds.overlaps(&Bounds { min, max }))
             .filter(|passage| !passage.is_mirror())
+    }
+
+    /// The passages whose exits may touch an axis-aligned box, with mirrors.
+    pub fn arriving_near(&self, min: Vec3, max: Vec3) -> impl Iterator<Item = &Passage<K>> {
+        let exits = self.exits.get_or_init(|| {
+            Bvh::new(self.passages.iter().map(|passage| passage.exit_opening.bounds))
+        });
+        exits
+            .search(move |bounds| bounds.overlaps(&Bounds { min, max }))
+            .map(|index| &self.passages[index])
     }
 
     pub(crate) fn search(

@@ -18,7 +18,7 @@ pub struct Vantage<'a, K> {
     /// The chain, from the point outwards.
     pub passages: SmallVec<[&'a Passage<K>; 4]>,
     /// A polygon on the last exit, round all of it that the point can see through.
-    pub window: Vec<Vec3>,
+    pub window: SmallVec<[Vec3; 12]>,
 }
 
 /// Where something seems to be.
@@ -63,7 +63,8 @@ impl<K: Copy + Ord> Network<K> {
         max_hops: usize,
     ) -> Vec<Vantage<'a, K>> {
         let mut next = 0;
-        while let Some(vantage) = all.get(next).filter(|vantage| vantage.hops() < max_hops) {
+        while let Some(vantage) = all.get(next).filter(|vantage| vantage.hops() < max_hops).cloned()
+        {
             let (eye, reach) = (vantage.point(), range * vantage.mapping.scale());
             let region = match vantage.passages.last().map(|last| last.exit_opening()) {
                 Some(exit) => {
@@ -73,8 +74,7 @@ impl<K: Copy + Ord> Network<K> {
             };
             let near = self.search(|bounds| bounds.overlaps(&region));
             let further = near.filter_map(|passage| vantage.through(passage, reach));
-            let further: Vec<_> = further.take(MAX_VANTAGES - all.len()).collect();
-            all.extend(further);
+            all.extend(further.take(MAX_VANTAGES - all.len()));
             next += 1;
         }
         all
@@ -104,7 +104,7 @@ impl<'a, K: Copy + Ord> Vantage<'a, K> {
             origin,
             mapping: Mapping::IDENTITY,
             passages: SmallVec::new(),
-            window: Vec::new(),
+            window: SmallVec::new(),
         }
     }
 
@@ -154,7 +154,7 @@ impl<'a, K: Copy + Ord> Vantage<'a, K> {
     }
 }
 
-fn rectangle_round(opening: &Opening) -> Vec<Vec3> {
+fn rectangle_round(opening: &Opening) -> SmallVec<[Vec3; 12]> {
     let place = |corner: Vec2| (corner * opening.size() / 2.0).extend(0.0);
-    SQUARE.map(|corner| opening.centre() + opening.rotation() * place(corner)).into()
+    SQUARE.map(|corner| opening.centre() + opening.rotation() * place(corner)).into_iter().collect()
 }

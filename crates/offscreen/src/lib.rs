@@ -1,5 +1,7 @@
 //! Steps a Bevy app by hand without a window, for the playground, tests and benchmarks.
 
+use std::sync::Arc;
+
 use bevy::{
     app::PluginGroupBuilder,
     audio::AudioPlugin,
@@ -9,10 +11,14 @@ use bevy::{
         RenderApp, RenderPlugin,
         pipelined_rendering::PipelinedRenderingPlugin,
         render_resource::{PipelineCache, PollType, TextureFormat},
-        renderer::RenderDevice,
-        settings::WgpuSettings,
+        renderer::{
+            RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue,
+            WgpuWrapper,
+        },
+        settings::{RenderCreation, WgpuSettings},
         view::screenshot::{CapturedScreenshots, Screenshot},
     },
+    tasks::block_on,
     window::ExitCondition,
     winit::WinitPlugin,
 };
@@ -39,6 +45,48 @@ pub fn plugins_without_renderer() -> PluginGroupBuilder {
         .set(RenderPlugin { render_creation: no_backends.into(), ..default() })
         // Bevy's hooks on cameras, lights and meshes need this even when there is nothing to sync to.
         .add(bevy::render::sync_world::SyncWorldPlugin)
+}
+
+/// For Bevy's `RenderPlugin`: wgpu's no-op device. It leaves all of the CPU's work of rendering,
+/// validation included.
+pub fn device_that_draws_nothing() -> RenderCreation {
+    let noop = wgpu::NoopBackendOptions { enable: true };
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::NOOP,
+        flags: wgpu::InstanceFlags::empty(),
+        backend_options: wgpu::BackendOptions { noop, ..default() },
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let adapter = block_on(instance.request_adapter(&default())).expect("it is always there");
+    let wanted = wgpu::DeviceDescriptor {
+        required_features: adapter.features()
+            - wgpu::Features::all_experimental_mask()
+            - wgpu::Features::MAPPABLE_PRIMARY_BUFFERS
+            - wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
+        // The adapter's own have no end, and Bevy allocates by them. These are a desktop GPU's.
+        required_limits: wgpu::Limits {
+            max_texture_dimension_2d: 16384,
+            max_texture_array_layers: 2048,
+            max_bind_groups: 8,
+            max_sampled_textures_per_shader_stage: 1 << 20,
+            max_samplers_per_shader_stage: 1 << 20,
+            max_storage_buffers_per_shader_stage: 1 << 20,
+            max_storage_textures_per_shader_stage: 1 << 20,
+            max_binding_array_elements_per_shader_stage: 1 << 20,
+            max_binding_array_sampler_elements_per_shader_stage: 1 << 20,
+            max_immediate_size: 256,
+            ..default()
+        },
+        ..default()
+    };
+    let (device, queue) = block_on(adapter.request_device(&wanted)).expect("it can do anything");
+    RenderCreation::manual(
+        device.into(),
+        RenderQueue(Arc::new(WgpuWrapper::new(queue))),
+        RenderAdapterInfo(WgpuWrapper::new(adapter.get_info())),
+        RenderAdapter(Arc::new(WgpuWrapper::new(adapter))),
+        RenderInstance(Arc::new(WgpuWrapper::new(instance))),
+    )
 }
 
 /// Steps an app that is built on [`plugins`].

@@ -6,8 +6,8 @@ use bevy::{camera::primitives::Aabb, color::palettes::css, prelude::*};
 
 use crate::{
     DoorwaySystems,
+    backstage::proxy::PortalProxy,
     portal::{MapTransform, Portal, Portals},
-    proxy::PortalProxy,
     slice::Pieces,
     view::PortalViews,
 };

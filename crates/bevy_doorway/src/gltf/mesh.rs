@@ -28,9 +28,8 @@ impl NodeMeshes<'_, '_> {
         let mut triangles = Vec::new();
         for (mesh, transform) in self.primitives.iter_many(self.primitives(node)) {
             let mesh = self.meshes.as_ref().and_then(|meshes| meshes.get(mesh));
-            let mesh = mesh.filter(|mesh| mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).is_ok());
-            let faces = faces(mesh.ok_or("its mesh is not kept in the main world")?);
-            let faces = faces.ok_or("its mesh is not made of triangles")?;
+            let faces =
+                crate::portal::triangles(mesh.ok_or("its mesh is not kept in the main world")?)?;
             triangles.extend(
                 faces.into_iter().map(|face| face.map(|corner| transform.transform_point(corner))),
             );
@@ -46,13 +45,4 @@ impl NodeMeshes<'_, '_> {
         let pose = self.transforms.compute_global_transform(node).unwrap_or_default();
         Ok(Outline::of_mesh(&self.triangles(node).map_err(fault)?, pose.affine())?)
     }
-}
-
-fn faces(mesh: &Mesh) -> Option<Vec<[Vec3; 3]>> {
-    // Bevy only iterates over the triangles of indexed meshes.
-    let mut mesh = mesh.clone();
-    if mesh.indices().is_none() {
-        mesh.insert_indices(bevy::mesh::Indices::U32((0..mesh.count_vertices() as u32).collect()));
-    }
-    Some(mesh.triangles().ok()?.map(|triangle| triangle.vertices).collect())
 }

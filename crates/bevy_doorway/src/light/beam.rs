@@ -13,6 +13,9 @@ use crate::portal::FLUSH;
 pub(super) const SUN_DISTANCE: f32 = 1000.0;
 /// How far beyond an exit its beam is followed, in metres.
 pub(super) const SUN_REACH: f32 = 60.0;
+/// The metres that a texel of its shadows covers at most.
+const SUN_TEXEL: f32 = 0.008;
+const MIN_TEXELS: f32 = 128.0;
 /// The tangent of the widest angle from an exit's normal that a beam covers: 85°.
 const MAX_SPREAD: f32 = 11.4;
 /// Bevy's cones lose their light below about this many radians.
@@ -27,6 +30,32 @@ pub(super) struct Source {
     pub light: SpotLight,
     /// How far it is followed.
     pub reach: f32,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        let key = |Self { entity, position, axis, light, .. }: &Self| {
+            let SpotLight {
+                color,
+                intensity,
+                range,
+                radius,
+                inner_angle,
+                outer_angle,
+                shadow_maps_enabled,
+                ..
+            } = *light;
+            (
+                *entity,
+                *position,
+                *axis,
+                color,
+                [intensity, range, radius, inner_angle, outer_angle],
+                shadow_maps_enabled,
+            )
+        };
+        key(self) == key(other)
+    }
 }
 
 impl Source {
@@ -62,7 +91,6 @@ impl Source {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Beam {
     pub source: Source,
     pub passages: SmallVec<[Passage<Entity>; 2]>,
@@ -70,7 +98,11 @@ pub(super) struct Beam {
     /// Where the light seems to be, in the world.
     pub origin: Vec3,
     /// Round the part of the last exit that the light passes.
-    window: Vec<Vec3>,
+    window: SmallVec<[Vec3; 12]>,
+    /// Points in the world whose hull holds all that it lights.
+    pub hull: SmallVec<[Vec3; 12]>,
+    /// Where it comes out, and how much light does.
+    flux: (Vec3, f32),
 }
 
 /// Three linear functions of a point: `x / w` and `y / w` run from -1 to 1 across something, and `w`
@@ -88,10 +120,13 @@ pub(super) enum Test {
     Shadow(Rows, usize),
 }
 
+pub(super) type Tests = SmallVec<[Test; 6]>;
+
 impl Beam {
     pub fn new(source: &Source, vantage: &Vantage<Entity>) -> Option<Self> {
         let (origin, exit) = (vantage.point(), vantage.passages.last()?.exit_opening());
-        let mut window: Vec<_> = vantage.window.iter().map(|corner| corner - origin).collect();
+        let mut window: SmallVec<[Vec3; 12]> =
+            vantage.window.iter().map(|corner| corner - origin).collect();
         let cone = source
             .axis
             .map(|axis| (vantage.mapping.direction(*axis), source.light.outer_angle.tan().abs()));
@@ -105,12 +140,21 @@ impl Beam {
             window.len() >= 3 && exit.distance(origin) < 0.0 && source.light.intensity > 0.0;
         is_sound.then(|| {
             let passages = vantage.passages.iter().copied().cloned().collect();
-            Self { source: *source, passages, mapping: vantage.mapping, origin, window }
+            let (hull, flux) = default();
+            let beam = Self {
+                source: *source,
+                passages,
+                mapping: vantage.mapping,
+                origin,
+                window,
+                hull,
+                flux,
+            };
+            Self { hull: beam.hull(), flux: beam.flux(), ..beam }
         })
     }
 
-    /// Points in the world whose hull holds all that it lights.
-    pub fn hull(&self) -> Vec<Vec3> {
+    fn hull(&self) -> SmallVec<[Vec3; 12]> {
         let (middle, reach) = (self.middle().normalize(), self.source.reach * self.mapping.scale());
         let widest =
             self.window.iter().map(|corner| corner.normalize().dot(middle)).fold(1.0, f32::min);
@@ -125,6 +169,10 @@ impl Beam {
 
     /// Roughly how much it adds to the picture from an eye.
     pub fn importance(&self, eye: Vec3) -> f32 {
+        self.flux.1 / self.flux.0.distance_squared(eye).max(4.0)
+    }
+
+    fn flux(&self) -> (Vec3, f32) {
         let (middle, light) = (self.middle(), self.light().0);
         let area: Vec3 = self
             .window
@@ -134,8 +182,7 @@ impl Beam {
             .sum();
         let solid_angle = (area.dot(middle).abs() / middle.length().powi(3)).min(2.0 * PI);
         let falloff = (1.0 - (middle.length() / light.range).powi(4)).max(0.0).powi(2);
-        light.intensity * light.color.luminance() * solid_angle * falloff
-            / (self.origin + middle).distance_squared(eye).max(4.0)
+        (self.origin + middle, light.intensity * light.color.luminance() * solid_angle * falloff)
     }
 
     /// The spot light beyond the last exit, and its axis. It is as bright as it looks through the portals.
@@ -171,8 +218,8 @@ impl Beam {
             .fold(Mapping::IDENTITY, |so_far, passage| so_far.then(&passage.mapping()))
     }
 
-    pub fn tests(&self) -> Vec<Test> {
-        let mut tests = Vec::new();
+    pub fn tests(&self) -> Tests {
+        let mut tests = Tests::new();
         for (index, passage) in self.passages.iter().enumerate().rev() {
             let (exit, onward) = (passage.exit_opening(), self.onward_from(index + 1));
             let (centre, turn) =
@@ -189,7 +236,7 @@ impl Beam {
             tests.extend(
                 casts_shadows.then(|| Test::Shadow(self.fitted(turn, distance + FLUSH), index + 1)),
             );
-            let corners: Vec<_> =
+            let corners: SmallVec<[_; 96]> =
                 exit.corners().map(|corner| onward.point(corner) - self.origin).collect();
             let flat =
                 corners.iter().map(|corner| Vec2::new(rows[0].dot(*corner), rows[1].dot(*corner)));
@@ -202,7 +249,8 @@ impl Beam {
                 let sides = exit.sides().map(|(out, reach)| {
                     w * reach * onward.scale() - rows[0] * half.x * out.x - rows[1] * half.y * out.y
                 });
-                let sides: Vec<_> = sides.map(|side| side / half.min_element()).collect();
+                let sides: SmallVec<[_; 12]> =
+                    sides.map(|side| side / half.min_element()).collect();
                 tests.extend(sides.chunks(3).map(|three| {
                     Test::Sides(std::array::from_fn(|side| three[side % three.len()]))
                 }));
@@ -215,6 +263,17 @@ impl Beam {
             }
         }
         tests
+    }
+
+    /// How many texels a side a shadow map needs, to be as fine as the light's own.
+    pub fn texels(&self, [x, y, w]: Rows, map_size: f32) -> f32 {
+        let across = 2.0 * w.length_squared() / x.cross(w).length().min(y.cross(w).length());
+        let texel = match self.source.axis {
+            _ if self.source.reach < self.source.light.range => SUN_TEXEL / SUN_DISTANCE,
+            Some(_) => self.source.light.outer_angle.tan().abs().min(1.0) / map_size,
+            None => 1.0 / map_size,
+        };
+        (across / texel).max(MIN_TEXELS).log2().ceil().exp2().min(map_size)
     }
 
     /// A projection of the window, with its near plane `near` metres along the +Z of `turn`.

@@ -7,32 +7,37 @@ use bevy::{
         primitives::Aabb,
         visibility::{NoAutoAabb, RenderLayers},
     },
-    mesh::{MeshVertexBufferLayoutRef, PrimitiveTopology},
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    mesh::MeshVertexBufferLayoutRef,
     pbr::{MaterialPipeline, MaterialPipelineKey},
-    platform::collections::HashMap,
     prelude::*,
     render::render_resource::*,
 };
-use doorway_core::Opening;
+use doorway_core::{Aperture, Opening};
 
 use super::NoPortalLight;
 use crate::{
     DoorwaySystems,
+    backstage::meshes::disc_mesh,
+    backstage::proxy::{self, PortalProxy},
+    backstage::quality::PortalQuality,
     portal::Portals,
-    proxy::{self, PortalProxy},
-    view::PortalQuality,
 };
 
 /// Only this many passages stop light, the nearest to a camera first.
 const MAX_PASSAGES: usize = 64;
+/// They are chosen anew when the cameras have moved this many metres.
+const STRIDE: f32 = 2.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(MaterialPlugin::<ShadowOnly>::default())
         .init_resource::<Blockers>()
-        .add_systems(First, despawn_blockers)
         .add_systems(
             PostUpdate,
-            spawn_blockers.in_set(DoorwaySystems::Slices).before(bevy::asset::AssetEventSystems),
+            (choose_blockers, place_blockers)
+                .chain()
+                .in_set(DoorwaySystems::Slices)
+                .before(bevy::asset::AssetEventSystems),
         );
 }
 
@@ -62,30 +67,27 @@ impl Material for ShadowOnly {
     }
 }
 
-/// Like stand-ins, they last one frame.
 #[derive(Resource, Default)]
 struct Blockers {
-    spawned: Vec<Entity>,
+    /// The entries of the nearest passages, and the sum of the cameras' positions when those were chosen.
+    nearest: Vec<Entity>,
+    cameras: Option<Vec3>,
+    /// The portals that stop light in this frame.
+    wanted: Vec<Entity>,
+    /// Each portal's blocker, and the outline of its mesh.
+    spawned: EntityHashMap<(Entity, Aperture)>,
     material: Option<Handle<ShadowOnly>>,
-    /// Each portal's outline when its mesh was made, and that mesh.
-    meshes: HashMap<Entity, (doorway_core::Aperture, Handle<Mesh>)>,
 }
 
-fn despawn_blockers(world: &mut World) {
-    for blocker in std::mem::take(&mut world.resource_mut::<Blockers>().spawned) {
-        proxy::despawn(world, blocker);
-    }
-}
-
-fn spawn_blockers(
-    mut commands: Commands,
+fn choose_blockers(
     mut blockers: ResMut<Blockers>,
     lights: Query<AnyOf<(&PointLight, &SpotLight, &DirectionalLight)>, Without<NoPortalLight>>,
-    sites: Query<(&GlobalTransform, Option<&RenderLayers>), Without<NoPortalLight>>,
+    opted_out: Query<(), With<NoPortalLight>>,
     cameras: Query<&GlobalTransform, With<Camera3d>>,
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<ShadowOnly>>),
     (portals, quality): (Res<Portals>, Res<PortalQuality>),
 ) {
+    let Blockers { nearest, wanted, cameras: chosen_from, .. } = &mut *blockers;
+    wanted.clear();
     let casts_shadows = |(point, spot, sun): (
         Option<&PointLight>,
         Option<&SpotLight>,
@@ -95,67 +97,100 @@ fn spawn_blockers(
             || spot.is_some_and(|light| light.shadow_maps_enabled)
             || sun.is_some_and(|light| light.shadow_maps_enabled)
     };
-    let mut known = std::mem::take(&mut blockers.meshes);
     if portals.passages().is_empty() || quality.max_beams == 0 || !lights.iter().any(casts_shadows)
     {
+        *chosen_from = None;
         return;
     }
-    let open = portals
-        .passages()
-        .iter()
-        .filter(|way| !way.is_mirror() && sites.contains(way.entry) && sites.contains(way.exit));
-    let mut open: Vec<_> = open.collect();
-    if open.len() > MAX_PASSAGES {
-        let distance = |end: &Opening| {
-            cameras.iter().map(|eye| eye.translation().distance(end.centre()) as u32).min()
-        };
-        open.sort_by_cached_key(|way| {
-            distance(way.entry_opening()).min(distance(way.exit_opening()))
-        });
-        open.truncate(MAX_PASSAGES);
-    }
 
-    let material = blockers.material.get_or_insert_with(|| materials.add(ShadowOnly {})).clone();
-    for (portal, opening) in open
-        .iter()
-        .flat_map(|way| [(way.entry, way.entry_opening()), (way.exit, way.exit_opening())])
+    let eyes = || cameras.iter().map(GlobalTransform::translation);
+    if portals.is_changed()
+        || chosen_from.is_none_or(|earlier| earlier.distance(eyes().sum()) > STRIDE)
     {
-        let (Ok((&pose, layers)), false) =
-            (sites.get(portal), blockers.meshes.contains_key(&portal))
-        else {
-            continue;
-        };
-        let (aperture, corners) = (
-            opening.aperture(),
-            opening.aperture().corners().iter().map(|corner| corner.extend(0.0)),
-        );
-        let mesh = known
-            .remove(&portal)
-            .filter(|(outline, _)| outline == aperture)
-            .map_or_else(|| meshes.add(fan(corners.clone().collect())), |(_, mesh)| mesh);
-        let looks = (
-            Mesh3d(mesh.clone()),
-            MeshMaterial3d(material.clone()),
-            Aabb::enclosing(corners).unwrap_or_default(),
-            NoAutoAabb,
-        );
-        let blocker = commands
-            .spawn((
-                PortalProxy,
-                looks,
-                pose,
-                InheritedVisibility::VISIBLE,
-                layers.cloned().unwrap_or_default(),
-            ))
-            .id();
-        blockers.spawned.push(blocker);
-        blockers.meshes.insert(portal, (aperture.clone(), mesh));
+        *chosen_from = Some(eyes().sum());
+        // The search widens until it has enough.
+        for reach in (4..18).map(|doublings| 2_f32.powi(doublings)) {
+            let near = eyes().flat_map(|eye| {
+                portals
+                    .near(eye - reach, eye + reach)
+                    .chain(portals.arriving_near(eye - reach, eye + reach))
+            });
+            nearest.clear();
+            nearest.extend(near.filter(|way| !way.is_mirror()).map(|way| way.entry));
+            nearest.sort_unstable();
+            nearest.dedup();
+            if nearest.len() >= MAX_PASSAGES.min(portals.passages().len()) {
+                break;
+            }
+        }
+        let distance = |end: &Opening| eyes().map(|eye| eye.distance(end.centre()) as u32).min();
+        nearest.sort_unstable_by_key(|&entry| {
+            portals
+                .get(entry)
+                .map(|way| distance(way.entry_opening()).min(distance(way.exit_opening())))
+        });
+        nearest.truncate(MAX_PASSAGES);
     }
+    let ends = nearest.iter().filter_map(|&entry| Some([entry, portals.get(entry)?.exit]));
+    wanted.extend(ends.filter(|ends| !ends.iter().any(|&end| opted_out.contains(end))).flatten());
+    wanted.sort_unstable();
+    wanted.dedup();
 }
 
-fn fan(corners: Vec<Vec3>) -> Mesh {
-    let triangles: Vec<_> =
-        corners.windows(2).skip(1).flat_map(|pair| [corners[0], pair[0], pair[1]]).collect();
-    Mesh::new(PrimitiveTopology::TriangleList, default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, triangles)
+fn place_blockers(world: &mut World) {
+    world.resource_scope(|world, blockers: Mut<Blockers>| {
+        let Blockers { wanted, spawned, material, .. } = blockers.into_inner();
+        spawned.retain(|portal, (blocker, outline)| {
+            let is_same = world
+                .resource::<Portals>()
+                .opening(*portal)
+                .is_some_and(|opening| opening.aperture() == outline);
+            let stays = is_same
+                && wanted.binary_search(portal).is_ok()
+                && world.get_entity(*blocker).is_ok();
+            (!stays).then(|| proxy::despawn(world, *blocker));
+            stays
+        });
+        for &portal in wanted.iter() {
+            let Some(outline) = world
+                .resource::<Portals>()
+                .opening(portal)
+                .map(|opening| opening.aperture().clone())
+            else {
+                continue;
+            };
+            let (blocker, _) = *spawned.entry(portal).or_insert_with(|| {
+                let material = MeshMaterial3d(
+                    material.get_or_insert_with(|| world.add_asset(ShadowOnly {})).clone(),
+                );
+                let bounds =
+                    Aabb::enclosing(outline.corners().iter().map(|corner| corner.extend(0.0)))
+                        .unwrap_or_default();
+                let mesh = Mesh3d(world.add_asset(disc_mesh(&outline, 0.0)));
+                (
+                    world
+                        .spawn((
+                            PortalProxy,
+                            mesh,
+                            material,
+                            bounds,
+                            NoAutoAabb,
+                            InheritedVisibility::VISIBLE,
+                        ))
+                        .id(),
+                    outline,
+                )
+            });
+            let pose: GlobalTransform = world.get(portal).copied().unwrap_or_default();
+            let layers: RenderLayers = world.get(portal).cloned().unwrap_or_default();
+            let mut blocker = world.entity_mut(blocker);
+            blocker
+                .remove::<Disabled>()
+                .get_mut()
+                .map(|mut own: Mut<GlobalTransform>| own.set_if_neq(pose));
+            if blocker.get() != Some(&layers) {
+                blocker.insert(layers);
+            }
+        }
+    });
 }

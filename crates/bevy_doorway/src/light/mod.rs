@@ -8,6 +8,7 @@
 mod beam;
 mod blockers;
 mod budget;
+mod catalogue;
 mod proxies;
 mod render;
 
@@ -17,7 +18,7 @@ use bevy::{
 };
 pub use budget::Beams;
 
-use crate::{DoorwaySystems, shader_patch::patch_shaders};
+use crate::{DoorwaySystems, backstage::shader_patch::patch_shaders};
 
 /// Shines lights through portals. Without a renderer it does nothing.
 #[derive(Default)]
@@ -32,12 +33,13 @@ pub struct NoPortalLight;
 impl Plugin for PortalLightPlugin {
     fn build(&self, app: &mut App) {
         app.register_type::<NoPortalLight>().init_resource::<Beams>();
-        let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
-        render::build(render_app);
-        crate::proxy::plugin(app);
+        if app.get_sub_app(RenderApp).is_none() {
+            return;
+        }
+        crate::backstage::plugin(app);
+        render::build(app.sub_app_mut(RenderApp));
         bevy::shader::load_shader_library!(app, "beam.wgsl");
         app.add_plugins(blockers::plugin)
-            .init_resource::<crate::view::PortalQuality>()
             .init_resource::<proxies::Proxies>()
             .add_systems(Last, patch_shaders(render::PATCHES))
             .add_systems(
@@ -48,10 +50,12 @@ impl Plugin for PortalLightPlugin {
                         .after(DoorwaySystems::Views)
                         .after(SimulationLightSystems::UpdateBounds)
                         .before(VisibilitySystems::CheckVisibility),
-                    proxies::aim_frusta
-                        .after(SimulationLightSystems::UpdateLightFrusta)
-                        .before(SimulationLightSystems::CheckLightVisibility),
-                ),
+                    proxies::find_shadow_casters
+                        .in_set(SimulationLightSystems::CheckLightVisibility)
+                        .after(bevy::light::check_point_light_mesh_visibility)
+                        .before(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible),
+                )
+                    .in_set(crate::backstage::WithPortals),
             );
     }
 }

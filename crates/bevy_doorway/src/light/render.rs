@@ -5,12 +5,16 @@
 
 use bevy::{
     camera::{primitives::Frustum, visibility::RenderLayers},
-    pbr::{ExtractedPointLight, LightEntity, prepare_lights},
+    core_pipeline::schedule::RootNonCameraView,
+    ecs::schedule::ScheduleLabel,
+    pbr::{ExtractedPointLight, LightEntity, Shadow, prepare_lights},
     prelude::*,
     render::{
         Extract, Render, RenderSystems,
+        batching::gpu_preprocessing::{GpuPreprocessingMode, GpuPreprocessingSupport},
+        render_phase::ViewBinnedRenderPhases,
         sync_world::{MainEntity, RenderEntity},
-        view::ExtractedView,
+        view::{ExtractedView, NoIndirectDrawing, RetainedViewEntity},
     },
 };
 
@@ -18,7 +22,7 @@ use super::{
     beam::{Rows, Test},
     proxies::Proxies,
 };
-use crate::shader_patch::ShaderPatch;
+use crate::backstage::{lean::Lean3d, shader_patch::ShaderPatch};
 
 pub(super) const PATCHES: &[ShaderPatch] = &[
     ShaderPatch {
@@ -28,10 +32,13 @@ pub(super) const PATCHES: &[ShaderPatch] = &[
     },
     ShaderPatch {
         file: "bevy_pbr/render/pbr_functions.wgsl",
-        find: "let light_contrib = lighting::spot_light(",
+        find: "let light_contrib = lighting::spot_light(light_id, &lighting_input, enable_diffuse);",
         replace:
             "let through_portals = beam_share(light_id, in.world_position.xyz, in.world_normal);
-            let light_contrib = through_portals * lighting::spot_light(",
+            var light_contrib = vec3(0.0);
+            if through_portals > 0.0 {
+                light_contrib = through_portals * lighting::spot_light(light_id, &lighting_input, enable_diffuse);
+            }",
     },
     ShaderPatch {
         file: "bevy_pbr/render/pbr_functions.wgsl",
@@ -48,15 +55,21 @@ const LINK_BITS: u32 = 14;
 pub(super) fn build(render_app: &mut SubApp) {
     render_app.init_resource::<Extracted>().add_systems(ExtractSchedule, extract).add_systems(
         Render,
-        (write_tests.before(prepare_lights), project_shadow_maps.after(prepare_lights))
-            .in_set(RenderSystems::CreateViews),
+        (
+            (write_tests, draw_directly).before(prepare_lights),
+            project_shadow_maps.after(prepare_lights),
+        )
+            .in_set(RenderSystems::CreateViews)
+            .run_if(|extracted: Res<Extracted>| {
+                !extracted.beams.is_empty() || !extracted.carriers.is_empty()
+            }),
     );
 }
 
 /// All entities are the render world's.
 #[derive(Resource, Default)]
 struct Extracted {
-    beams: Vec<(Entity, Vec<(Rows, Kind)>)>,
+    beams: Vec<(Entity, smallvec::SmallVec<[(Rows, Kind); 6]>)>,
     casters: Vec<(Entity, Mat4)>,
     /// The point lights that hold tests, in Bevy's order.
     carriers: Vec<Entity>,
@@ -76,11 +89,10 @@ fn extract(
     synced: Extract<Query<RenderEntity>>,
 ) {
     let synced = |light| synced.get(light).unwrap_or(Entity::PLACEHOLDER);
-    extracted.casters = proxies
-        .casters
-        .iter()
-        .map(|caster| (synced(caster.light), caster.clip_from_world))
-        .collect();
+    extracted.casters.clear();
+    extracted.casters.extend(
+        proxies.casters.iter().map(|caster| (synced(caster.light), caster.clip_from_world)),
+    );
     let mut casters = proxies.casters.iter().map(|caster| synced(caster.light));
     let mut kind = |test: &Test| match *test {
         Test::Rectangle(rows) => (rows, Kind::Rectangle),
@@ -90,14 +102,20 @@ fn extract(
             (rows, Kind::Shadow(casters.next().unwrap_or(Entity::PLACEHOLDER)))
         }
     };
-    extracted.beams = proxies
-        .lamps
-        .iter()
-        .map(|lamp| (synced(lamp.light), lamp.tests.iter().map(&mut kind).collect()))
-        .collect();
+    extracted.beams.clear();
+    extracted.beams.extend(
+        proxies
+            .lamps
+            .iter()
+            .map(|lamp| (synced(lamp.light), lamp.tests.iter().map(&mut kind).collect())),
+    );
 }
 
-fn write_tests(world: &mut World, lights: &mut QueryState<(Entity, &ExtractedPointLight)>) {
+fn write_tests(
+    world: &mut World,
+    lights: &mut QueryState<(Entity, &ExtractedPointLight)>,
+    mut order: Local<Vec<(bool, bool, bool, Entity)>>,
+) {
     world.resource_scope(|world, mut extracted: Mut<Extracted>| {
         let Extracted { beams, casters, carriers } = &mut *extracted;
         let count = beams.iter().map(|(_, tests)| tests.len()).sum();
@@ -116,13 +134,11 @@ fn write_tests(world: &mut World, lights: &mut QueryState<(Entity, &ExtractedPoi
         carriers.resize_with(count, || world.spawn(parts()).id());
 
         // This is the order in which Bevy is about to number them.
-        let mut order: Vec<_> = lights
-            .iter(world)
-            .map(|(entity, light)| {
-                let has_shadows = light.shadow_maps_enabled;
-                (light.spot_light_angles.is_some(), !has_shadows, !light.volumetric, entity)
-            })
-            .collect();
+        order.clear();
+        order.extend(lights.iter(world).map(|(entity, light)| {
+            let has_shadows = light.shadow_maps_enabled;
+            (light.spot_light_angles.is_some(), !has_shadows, !light.volumetric, entity)
+        }));
         order.sort_unstable();
         let number = |light| {
             order
@@ -182,16 +198,41 @@ fn carrier([x, y, w]: Rows, link: u32) -> ExtractedPointLight {
     }
 }
 
-fn project_shadow_maps(
+/// Building indirect draws costs more than it saves in a beam. A phase keeps the mode that it is made with.
+fn draw_directly(
     extracted: Res<Extracted>,
-    mut views: Query<(&LightEntity, &mut ExtractedView)>,
+    lights: Query<&MainEntity>,
+    mut phases: ResMut<ViewBinnedRenderPhases<Shadow>>,
+    support: Res<GpuPreprocessingSupport>,
 ) {
-    for (light, mut view) in views.iter_mut().take_while(|_| !extracted.casters.is_empty()) {
+    for &light in lights.iter_many(extracted.casters.iter().map(|caster| caster.0)) {
+        let map = RetainedViewEntity::new(light, None, 0);
+        if !phases.contains_key(&map) {
+            phases.prepare_for_new_frame(map, support.min(GpuPreprocessingMode::PreprocessingOnly));
+        }
+    }
+}
+
+fn project_shadow_maps(
+    mut commands: Commands,
+    extracted: Res<Extracted>,
+    mut views: Query<(
+        Entity,
+        &LightEntity,
+        &mut ExtractedView,
+        &mut RootNonCameraView,
+        Has<NoIndirectDrawing>,
+    )>,
+) {
+    for (entity, light, mut view, mut schedule, is_direct) in
+        views.iter_mut().take_while(|_| !extracted.casters.is_empty())
+    {
         if let LightEntity::Spot { light_entity } = light
             && let Some((_, projection)) =
                 extracted.casters.iter().find(|(caster, _)| caster == light_entity)
         {
-            view.clip_from_world = Some(*projection);
+            (view.clip_from_world, schedule.0) = (Some(*projection), Lean3d.intern());
+            commands.entity(entity).try_insert_if(NoIndirectDrawing, || !is_direct);
         }
     }
 }

@@ -1,9 +1,7 @@
 //! What a portal itself looks like: a rim, an overlay, and an iris that shuts it.
 
-mod meshes;
-
+pub use crate::backstage::meshes::{disc_mesh, ring_mesh};
 use bevy::{camera::visibility::RenderLayers, light::NotShadowCaster, prelude::*};
-pub use meshes::{disc_mesh, ring_mesh};
 
 use crate::{
     DoorwaySystems,

@@ -2,7 +2,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
-    portal::{PortalParts, Survey},
+    portal::{Moved, PortalParts, Stirred, Survey},
     travel::Poses,
 };
 
@@ -19,31 +19,38 @@ pub(super) struct Openings {
 pub(super) struct Sites<'w, 's> {
     portals: Query<'w, 's, PortalParts>,
     bodies: Query<'w, 's, (&'static RigidBody, &'static Position, &'static Rotation)>,
-    poses: Poses<'w, 's>,
+    poses: ParamSet<
+        'w,
+        's,
+        (
+            Poses<'static, 'static>,
+            Stirred<'static, 'static, Or<(Moved, Changed<Position>, Changed<Rotation>)>>,
+        ),
+    >,
     time: Res<'w, Time<Physics>>,
 }
 
 impl Sites<'_, '_> {
     /// A portal on a moving body is ahead of its transform until the step is written back.
-    fn update(&self, survey: &mut Survey) {
+    fn update(&mut self, survey: &mut Survey) {
         let stepped = |entity| {
             let (body, position, rotation) = self.bodies.get(entity).ok()?;
             (!body.is_static()).then(|| Isometry3d::new(position.0, rotation.0))
         };
-        let pose = |portal| self.poses.settled_with(portal, &stepped).affine();
-        let sites = self
-            .portals
-            .iter()
-            .map(|portal| (pose(portal.entity), portal))
-            .map(|(pose, portal)| (portal, pose));
-        survey.update(sites, Some(self.time.elapsed()));
+        survey.take_in(&self.poses.p1());
+        let poses = self.poses.p0();
+        survey.update(
+            &self.portals,
+            |portal| poses.settled_with(portal, &stepped).affine(),
+            Some(self.time.elapsed()),
+        );
     }
 }
 
-pub(super) fn survey_before_step(mut openings: ResMut<Openings>, sites: Sites) {
+pub(super) fn survey_before_step(mut openings: ResMut<Openings>, mut sites: Sites) {
     sites.update(&mut openings.before_step);
 }
 
-pub(super) fn survey_after_step(mut openings: ResMut<Openings>, sites: Sites) {
+pub(super) fn survey_after_step(mut openings: ResMut<Openings>, mut sites: Sites) {
     sites.update(&mut openings.after_step);
 }

@@ -39,8 +39,9 @@ pub(super) fn report_faults(
     portals: Res<Portals>,
     reported: Query<(Entity, Option<&PortalFault>), With<Portal>>,
     names: Query<&Name>,
+    mut shapes: Local<u32>,
 ) {
-    if !portals.is_changed() {
+    if std::mem::replace(&mut *shapes, portals.0.shapes) == portals.0.shapes {
         return;
     }
     for (portal, reported) in &reported {

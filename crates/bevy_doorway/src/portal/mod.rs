@@ -4,17 +4,23 @@
 //! scale, parent, reshape, relink or despawn it at any time: [`Portals`] follows in the same frame.
 //! A portal that leads nowhere, or that has a [`PortalFault`], is closed: neither seen nor felt.
 
+mod changes;
 mod fault;
 mod link;
+#[cfg(any(feature = "gltf", feature = "view"))]
+mod mesh;
 mod pace;
 mod shape;
 mod survey;
 mod transform;
 
 use bevy::prelude::*;
+pub(crate) use changes::{Moved, Stirred};
 use doorway_core::{Network, Opening};
 pub use fault::PortalFault;
 pub use link::{LeadsTo, LedToBy, LinkPortal, Mirror};
+#[cfg(any(feature = "gltf", feature = "view"))]
+pub(crate) use mesh::triangles;
 pub use shape::Portal;
 pub(crate) use survey::{PortalParts, Survey};
 pub use transform::MapTransform;
@@ -33,6 +39,7 @@ pub struct PortalPlugin;
 impl Plugin for PortalPlugin {
     fn build(&self, app: &mut App) {
         use DoorwaySystems::*;
+        changes::plugin(app);
         app.register_type::<(Portal, LeadsTo, LedToBy, Mirror)>()
             .init_resource::<Portals>()
             .configure_sets(
@@ -66,9 +73,21 @@ impl std::ops::Deref for Portals {
     }
 }
 
-fn survey_portals(mut portals: ResMut<Portals>, sites: Query<(PortalParts, &GlobalTransform)>) {
-    let sites = sites.iter().map(|(portal, pose)| (portal, pose.affine()));
-    if portals.bypass_change_detection().0.update(sites, None) {
+fn survey_portals(
+    mut portals: ResMut<Portals>,
+    sites: Query<PortalParts>,
+    changes: Stirred<(With<Portal>, Changed<GlobalTransform>)>,
+    poses: Query<&GlobalTransform>,
+) {
+    let pose = |portal| poses.get(portal).map(GlobalTransform::affine).unwrap_or_default();
+    let survey = &mut portals.bypass_change_detection().0;
+    survey.take_in(&changes);
+    if survey.update(&sites, pose, None) {
         portals.set_changed();
     }
+}
+
+#[cfg(feature = "view")]
+pub(crate) fn any_portal_is_open(portals: Res<Portals>) -> bool {
+    !portals.passages().is_empty()
 }

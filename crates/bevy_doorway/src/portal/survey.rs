@@ -1,19 +1,31 @@
 use std::time::Duration;
 
 use bevy::{
-    ecs::{entity::EntityHashMap, query::QueryData},
+    ecs::{
+        entity::EntityHashMap,
+        query::{QueryData, QueryFilter},
+    },
     math::Affine3A,
     prelude::*,
 };
 use doorway_core::{Aperture, Network, Opening, Passage, ShapeError};
 
-use super::{LeadsTo, Mirror, Portal, PortalFault, pace::Pace};
+use super::{LeadsTo, Mirror, Portal, PortalFault, changes::Stirred, pace::Pace};
 
 /// Turns portal entities into a [`Network`], redoing only what has changed.
 #[derive(Default)]
 pub(crate) struct Survey {
     sites: EntityHashMap<Site>,
     network: Network<Entity>,
+    /// The exit and the entry of each link, sorted.
+    arrivals: Vec<(Entity, Entity)>,
+    /// Counts the times that portals have opened, closed or been at fault.
+    pub shapes: u32,
+    /// The [`Relinks`](super::changes::Relinks) that it has seen.
+    relinks: u32,
+    is_relinked: bool,
+    /// The portals to look at in the next round.
+    stirred: Vec<Entity>,
     round: u32,
     /// The portals that were put somewhere new in the latest round.
     jumped: Vec<Entity>,
@@ -63,56 +75,94 @@ impl Survey {
         self.sites.get(&portal)?.opening.as_ref().ok()
     }
 
-    /// Takes in every portal with its pose in the world, and tells whether anything changed.
+    /// Notes what the next update has to look at.
+    pub fn take_in(&mut self, changes: &Stirred<impl QueryFilter>) {
+        self.is_relinked |= std::mem::replace(&mut self.relinks, changes.relinks.0) != self.relinks;
+        changes.collect_into(&mut self.stirred);
+    }
+
+    /// Looks at those portals, and tells whether any has changed.
     ///
     /// Given the time, it also records each portal's motion since the last call, for sweeping.
-    pub fn update<'a>(
+    pub fn update(
         &mut self,
-        portals: impl Iterator<Item = (PortalPartsItem<'a, 'a>, Affine3A)>,
+        portals: &Query<PortalParts>,
+        pose_of: impl Fn(Entity) -> Affine3A,
         now: Option<Duration>,
     ) -> bool {
         self.round = self.round.wrapping_add(1);
         self.jumped.clear();
-        let (mut changed, mut count) = (false, 0);
-        for (PortalPartsItem { entity, shape, link, is_mirror }, pose) in portals {
-            count += 1;
-            let exit = if is_mirror {
-                Exit::Mirror
-            } else {
-                link.map_or(Exit::None, |link| Exit::Portal(link.0))
-            };
-            let old = self.sites.get_mut(&entity);
-            match old {
-                Some(old)
-                    if !shape.is_changed()
-                        && !old.swept
-                        && (old.pose, old.exit) == (pose, exit) =>
-                {
-                    old.round = self.round;
-                }
-                old => {
-                    let unchanged = old.as_ref().filter(|_| !shape.is_changed());
-                    let aperture =
-                        unchanged.map_or_else(|| shape.aperture(), |old| old.aperture.clone());
-                    let mut site = Site::new(aperture, pose, exit, self.round);
-                    if let (Some(old), Some(now)) = (old, now) {
-                        site.sweep_from(old, now);
-                        self.jumped
-                            .extend((site.pose != old.pose && !site.swept).then_some(entity));
-                    }
-                    self.sites.insert(entity, site);
-                    changed = true;
+        let mut is_reshaped = std::mem::take(&mut self.is_relinked);
+        let mut stirred = std::mem::take(&mut self.stirred);
+        if is_reshaped {
+            self.sites.retain(|&portal, _| portals.contains(portal));
+            stirred.extend(portals.iter().map(|portal| portal.entity));
+        }
+        stirred.retain(|&entity| {
+            let Ok(portal) = portals.get(entity) else { return false };
+            let was_sound = self.opening(entity).is_some();
+            let has_changed = self.look_at(portal, &pose_of, now);
+            is_reshaped |= has_changed && !(was_sound && self.opening(entity).is_some());
+            has_changed
+        });
+
+        if is_reshaped {
+            self.shapes = self.shapes.wrapping_add(1);
+            self.network = self.sites.keys().filter_map(|&entry| self.passage(entry)).collect();
+            self.arrivals.clear();
+            self.arrivals.extend(
+                self.network.passages().iter().map(|passage| (passage.exit, passage.entry)),
+            );
+            self.arrivals.sort_unstable();
+        } else {
+            for &portal in &stirred {
+                let arrivals =
+                    &self.arrivals[self.arrivals.partition_point(|&(exit, _)| exit < portal)..];
+                let entries = arrivals
+                    .iter()
+                    .take_while(|&&(exit, _)| exit == portal)
+                    .map(|&(_, entry)| entry);
+                for entry in entries.chain([portal]) {
+                    self.passage(entry)
+                        .into_iter()
+                        .for_each(|passage| self.network.replace(passage));
                 }
             }
         }
-        if count < self.sites.len() {
-            self.sites.retain(|_, site| site.round == self.round);
-            changed = true;
+        let has_changed = is_reshaped || !stirred.is_empty();
+        // Those that have swept come to rest in the next round.
+        stirred.retain(|portal| self.sites[portal].swept);
+        self.stirred = stirred;
+        has_changed
+    }
+
+    fn look_at(
+        &mut self,
+        portal: PortalPartsItem,
+        pose_of: impl Fn(Entity) -> Affine3A,
+        now: Option<Duration>,
+    ) -> bool {
+        let PortalPartsItem { entity, shape, link, is_mirror } = portal;
+        let exit = if is_mirror {
+            Exit::Mirror
+        } else {
+            link.map_or(Exit::None, |link| Exit::Portal(link.0))
+        };
+        let (old, pose) = (self.sites.get(&entity), pose_of(entity));
+        let same_shape = old.filter(|_| !shape.is_changed());
+        if old.is_some_and(|old| old.round == self.round)
+            || same_shape.is_some_and(|old| !old.swept && (old.pose, old.exit) == (pose, exit))
+        {
+            return false;
         }
-        if changed {
-            self.network = self.sites.keys().filter_map(|&entry| self.passage(entry)).collect();
+        let aperture = same_shape.map_or_else(|| shape.aperture(), |old| old.aperture.clone());
+        let mut site = Site::new(aperture, pose, exit, self.round);
+        if let (Some(old), Some(now)) = (old, now) {
+            site.sweep_from(old, now);
+            self.jumped.extend((site.pose != old.pose && !site.swept).then_some(entity));
         }
-        changed
+        self.sites.insert(entity, site);
+        true
     }
 
     fn passage(&self, entry: Entity) -> Option<Passage<Entity>> {

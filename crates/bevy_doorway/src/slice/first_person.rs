@@ -22,32 +22,32 @@ pub(super) fn hide_from_own_eye(
     eyes: Query<(&GlobalTransform, &EyeState)>,
     mut cameras: Query<(&GlobalTransform, &mut VisibleEntities), With<Camera3d>>,
     stand_ins: Res<StandIns>,
+    mut parts: Local<Vec<(Entity, Mapping)>>,
 ) {
     for (body, &FirstPersonBody(eye)) in &bodies {
         let Ok((pose, state)) = eyes.get(eye) else { continue };
         let on_body = state.arm.inverse().point(pose.translation());
-        let mut parts: Vec<_> = children
-            .iter_descendants(body)
-            .chain([body])
-            .map(|part| (part, Mapping::IDENTITY))
-            .collect();
-        let copies = stand_ins
-            .drawn
-            .iter()
-            .filter(|(_, original, _)| parts.iter().any(|(part, _)| part == original));
-        parts.extend(copies.map(|&(stand_in, _, mapping)| (stand_in, mapping)).collect::<Vec<_>>());
+        parts.clear();
+        parts.push((body, Mapping::IDENTITY));
+        let mut own = 0;
+        while let Some(&(part, home)) = parts.get(own) {
+            parts
+                .extend(children.relationship_sources::<Children>(part).map(|child| (child, home)));
+            own += 1;
+        }
+        for &(stand_in, original, mapping) in &stand_ins.drawn {
+            if parts[..own].iter().any(|&(part, _)| part == original) {
+                parts.push((stand_in, mapping));
+            }
+        }
 
         for (camera, mut visible) in &mut cameras {
             let is_inside = |mapping: &Mapping| {
                 mapping.point(on_body).distance(camera.translation()) < SAME_PLACE * mapping.scale()
             };
-            let hidden: Vec<_> = parts
-                .iter()
-                .filter(|(_, mapping)| is_inside(mapping))
-                .map(|(part, _)| part)
-                .collect();
-            if !hidden.is_empty() {
-                visible.get_mut(TypeId::of::<Mesh3d>()).retain(|mesh| !hidden.contains(&mesh));
+            let meshes = visible.get_mut(TypeId::of::<Mesh3d>());
+            for (part, _) in parts.iter().filter(|(_, mapping)| is_inside(mapping)) {
+                _ = meshes.binary_search(part).map(|place| meshes.remove(place));
             }
         }
     }

@@ -22,7 +22,7 @@ use super::{
     Step,
     pieces::{MAX_PLANES, Piece, Pieces},
 };
-use crate::shader_patch::ShaderPatch;
+use crate::backstage::shader_patch::ShaderPatch;
 
 /// Pipelines count as ready when none has been waiting for this many frames. The render world may
 /// run a frame behind, and asks for a pipeline a frame before it compiles it.
@@ -188,8 +188,10 @@ fn cut_pieces<M: Material<Data: Copy + Eq + Hash>, const OPAQUE: bool>(
         {
             _ = cuts.insert(&*handle, fresh());
         }
-        let material = MeshMaterial3d(handle.clone());
-        piece.cut = Some(Box::new(move |stand_in| _ = stand_in.insert(material.clone())));
+        let give = |stand_in: &mut EntityWorldMut, cut: UntypedHandle| {
+            _ = stand_in.insert(MeshMaterial3d::<Cut<M, OPAQUE>>(cut.typed()))
+        };
+        piece.cut = Some((handle.clone().untyped(), give));
     };
 
     let Pieces { all, approaching, rehearsals, .. } = &mut *pieces;

@@ -17,7 +17,7 @@ pub use first_person::FirstPersonBody;
 pub use material::CutMaterialPlugin;
 pub use pieces::{Piece, Pieces};
 
-use crate::{DoorwaySystems, proxy, shader_patch::patch_shaders};
+use crate::{DoorwaySystems, backstage::WithPortals, backstage::shader_patch::patch_shaders};
 
 /// Draws half-way objects. Without a renderer it does nothing.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Plugin for SlicePlugin {
             return;
         }
         load_shader_library!(app, "cut.wgsl");
-        proxy::plugin(app);
+        crate::backstage::plugin(app);
         material::set_up(app);
 
         let steps = (Step::FindPieces, Step::CutMaterials, Step::SpawnStandIns);
@@ -53,13 +53,17 @@ impl Plugin for SlicePlugin {
                     .after(VisibilitySystems::VisibilityPropagate)
                     .before(AssetEventSystems),
             )
-            .add_systems(First, stand_ins::despawn_all)
+            .add_systems(First, stand_ins::despawn_all.in_set(WithPortals))
             .add_systems(
                 PostUpdate,
                 (
                     pieces::find_pieces.in_set(Step::FindPieces),
                     stand_ins::spawn_all.in_set(Step::SpawnStandIns),
-                    (stand_ins::restore_originals, first_person::hide_from_own_eye)
+                    (
+                        stand_ins::restore_originals.in_set(WithPortals),
+                        first_person::hide_from_own_eye
+                            .run_if(any_with_component::<FirstPersonBody>),
+                    )
                         .after(SimulationLightSystems::CheckLightVisibility)
                         .before(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible),
                 ),

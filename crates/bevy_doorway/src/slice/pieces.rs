@@ -28,8 +28,8 @@ pub struct Piece {
     pub mapping: Mapping,
     /// The piece lies in front of these portals.
     pub portals: SmallVec<[(Entity, Opening); 2]>,
-    /// Gives a stand-in the material that makes the cut, if there is one and it is ready.
-    pub(super) cut: Option<Box<dyn Fn(&mut EntityWorldMut) + Send + Sync>>,
+    /// The material that makes the cut, if there is one and it is ready, and how to give it to a stand-in.
+    pub(super) cut: Option<(UntypedHandle, fn(&mut EntityWorldMut, UntypedHandle))>,
 }
 
 impl Piece {
@@ -64,12 +64,14 @@ pub(super) fn find_pieces(
     meshes: Query<(&Mesh3d, Option<&Aabb>, &GlobalTransform, &InheritedVisibility)>,
     assets: Res<Assets<Mesh>>,
     mut open: Local<Vec<Entity>>,
+    mut earlier: Local<EntityHashMap<(Entity, Entity)>>,
 ) {
     let Pieces { all, approaching, rehearsals, arrivals } = &mut *pieces;
     all.clear();
     approaching.clear();
     rehearsals.clear();
-    let earlier = std::mem::take(arrivals);
+    earlier.clear();
+    std::mem::swap(&mut *earlier, arrivals);
     if portals.passages().is_empty() {
         return;
     }

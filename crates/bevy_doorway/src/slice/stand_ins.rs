@@ -18,8 +18,8 @@ use doorway_core::Mapping;
 
 use super::pieces::{Piece, Pieces};
 use crate::{
+    backstage::proxy::{self, PortalProxy, copy},
     portal::MapTransform,
-    proxy::{self, PortalProxy, copy},
 };
 
 /// What a stand-in takes from its original unchanged.
@@ -49,7 +49,7 @@ pub(super) struct StandIns {
 }
 
 pub(super) fn despawn_all(world: &mut World) {
-    for entity in std::mem::take(&mut world.resource_mut::<StandIns>().spawned) {
+    while let Some(entity) = world.resource_mut::<StandIns>().spawned.pop() {
         proxy::despawn(world, entity);
     }
 }
@@ -118,7 +118,7 @@ impl StandIns {
             world.entity_mut(stand_in).insert((skin, NoFrustumCulling));
         }
         match &piece.cut {
-            Some(cut) => cut(&mut world.entity_mut(stand_in)),
+            Some((cut, give)) => give(&mut world.entity_mut(stand_in), cut.clone()),
             None => self.copy_material(world, piece.original, stand_in),
         }
         stand_in

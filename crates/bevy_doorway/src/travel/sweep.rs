@@ -3,7 +3,7 @@ use doorway_core::{Mapping, Network, Passage};
 use smallvec::SmallVec;
 
 use super::{Crossed, Pivot, Teleported, Traveler, poses::Poses};
-use crate::portal::{PortalParts, Survey};
+use crate::portal::{Moved, PortalParts, Stirred, Survey};
 
 /// The portals where they have settled, with their motion since the last sweep.
 #[derive(Resource, Default)]
@@ -27,7 +27,7 @@ pub(crate) struct SweptElsewhere;
 pub(super) fn sweep_travelers(
     mut commands: Commands,
     mut swept: ResMut<SweptPortals>,
-    mut poses: Poses,
+    mut poses: ParamSet<(Poses, Stirred<Moved>)>,
     mut travelers: Query<
         (Entity, &mut Trail, Option<&Pivot>, Has<Teleported>),
         (With<Traveler>, Without<SweptElsewhere>),
@@ -36,11 +36,9 @@ pub(super) fn sweep_travelers(
     portals: Query<PortalParts>,
     time: Res<Time<Virtual>>,
 ) {
-    let sites = portals
-        .iter()
-        .map(|portal| (poses.settled(portal.entity).affine(), portal))
-        .map(|(pose, portal)| (portal, pose));
-    swept.0.update(sites, Some(time.elapsed()));
+    swept.0.take_in(&poses.p1());
+    let mut poses = poses.p0();
+    swept.0.update(&portals, |portal| poses.settled(portal).affine(), Some(time.elapsed()));
 
     for (entity, mut trail, pivot, teleported) in &mut travelers {
         if teleported {

@@ -3,7 +3,7 @@
 use bevy::{
     camera::{
         CameraMainTextureUsages, CameraOutputMode, CompositingSpace, Exposure, Hdr, MsaaWriteback,
-        RenderTarget, primitives::Frustum, visibility::RenderLayers,
+        RenderTarget, visibility::RenderLayers,
     },
     core_pipeline::{
         oit::OrderIndependentTransparencySettings,
@@ -13,7 +13,6 @@ use bevy::{
         tonemapping::{DebandDither, Tonemapping},
     },
     light::{ShadowFilteringMethod, Skybox, cluster::ClusterConfig},
-    math::primitives::{HalfSpace, ViewFrustum},
     pbr::{AtmosphereSettings, ScreenSpaceAmbientOcclusion, ScreenSpaceTransmission},
     prelude::*,
     render::{
@@ -24,7 +23,10 @@ use bevy::{
 use doorway_core::{Mapping, View};
 
 use super::motion;
-use crate::proxy::{copy, copy_marker};
+use crate::backstage::{
+    cull::frustum,
+    proxy::{copy, copy_marker},
+};
 
 /// The components that a pool camera takes from its root unchanged.
 const COPIED: &[fn(&mut World, Entity, Entity)] = &[
@@ -70,22 +72,18 @@ pub(super) fn follow_root(
     COPIED.iter().for_each(|copy| copy(world, root, camera));
 
     let mut settings = world.get::<Camera>(root).cloned().unwrap_or_default();
-    settings.order = order;
+    (settings.order, settings.is_active) = (order, false);
     settings.invert_culling ^= view.mapping.is_reflected();
     settings.msaa_writeback = MsaaWriteback::Off;
     settings.output_mode = CameraOutputMode::Skip;
     settings.computed.clip_from_view = view.clip_from_view;
-
-    let mut half_spaces = [HalfSpace::new(Vec3::X.extend(f32::INFINITY)); 6];
-    half_spaces[..ViewFrustum::FAR_PLANE_IDX].copy_from_slice(&view.frustum.map(HalfSpace::new));
-    let frustum = Frustum(ViewFrustum { half_spaces });
 
     let previous = world
         .get::<PreviousViewData>(root)
         .map(|root| motion::mapped(root, &earlier_mapping.unwrap_or(view.mapping)));
     let mut camera = world.entity_mut(camera);
     previous.map(|previous| camera.insert(previous));
-    camera.insert((settings, frustum, GlobalTransform::from(view.world_from_view)));
+    camera.insert((settings, frustum(view.frustum), GlobalTransform::from(view.world_from_view)));
 
     let scale = view.mapping.scale();
     if let Some(mut fog) = camera.get_mut::<DistanceFog>() {

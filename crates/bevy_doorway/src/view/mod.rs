@@ -8,16 +8,18 @@
 
 mod cascades;
 mod clusters;
+mod cull;
 mod diagnostics;
 mod follow;
 mod motion;
 mod oblique;
+mod occluders;
 mod plan;
 mod pool;
-mod quality;
 mod render;
 mod sight;
 
+pub use crate::backstage::quality::PortalQuality;
 use bevy::{
     camera::{CameraUpdateSystems, visibility::VisibilitySystems},
     light::SimulationLightSystems,
@@ -26,10 +28,15 @@ use bevy::{
 };
 pub use diagnostics::PortalDiagnostics;
 pub use plan::PortalViews;
-pub use quality::PortalQuality;
 pub use sight::PortalSight;
 
-use crate::{DoorwaySystems, portal::Portal, shader_patch::patch_shaders, travel::Eye};
+use crate::{
+    DoorwaySystems,
+    backstage::shader_patch::patch_shaders,
+    backstage::{self, WithPortals, scenery},
+    portal::Portal,
+    travel::Eye,
+};
 
 /// Draws what is seen through portals. Without a renderer it draws and plans nothing.
 #[derive(Default)]
@@ -59,25 +66,51 @@ impl Plugin for PortalViewPlugin {
     }
 
     fn finish(&self, app: &mut App) {
-        let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
-        render::build(render_app);
-        crate::proxy::plugin(app);
+        if app.get_sub_app(RenderApp).is_none() {
+            return;
+        }
+        backstage::plugin(app);
+        render::build(app.sub_app_mut(RenderApp));
         app.init_resource::<pool::Pool>()
             .init_resource::<motion::JustCrossed>()
+            .init_resource::<occluders::Faces>()
+            .init_resource::<cascades::SetAside>()
             .add_observer(motion::carry_meshes)
-            .add_systems(First, motion::forget_crossings)
+            .add_systems(First, motion::forget_crossings.in_set(WithPortals))
             .add_systems(Last, patch_shaders(oblique::PATCHES))
             .add_systems(
                 PostUpdate,
                 (
-                    (motion::carry_eyes, plan::plan_views, pool::assign_cameras)
+                    (
+                        motion::carry_eyes,
+                        occluders::forget_changed,
+                        plan::plan_views,
+                        pool::assign_cameras,
+                    )
                         .chain()
+                        .after(scenery::follow)
                         .in_set(DoorwaySystems::Views),
+                    cull::cull_views
+                        .after(VisibilitySystems::CheckVisibility)
+                        .before(SimulationLightSystems::UpdateDirectionalLightCascades),
+                    cascades::set_aside
+                        .after(SimulationLightSystems::UpdateLightFrusta)
+                        .before(SimulationLightSystems::CheckLightVisibility),
+                    cascades::narrow
+                        .in_set(SimulationLightSystems::CheckLightVisibility)
+                        .after(bevy::light::check_dir_light_mesh_visibility)
+                        .before(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible),
+                )
+                    .in_set(WithPortals),
+            )
+            .add_systems(
+                PostUpdate,
+                (
                     cascades::fit_to_scaled_eyes
                         .after(SimulationLightSystems::UpdateDirectionalLightCascades)
                         .before(SimulationLightSystems::UpdateLightFrusta),
                     clusters::reach_farthest_light
-                        .after(VisibilitySystems::CheckVisibility)
+                        .after(cull::cull_views)
                         .before(SimulationLightSystems::AssignLightsToClusters),
                 ),
             );

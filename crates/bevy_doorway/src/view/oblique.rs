@@ -1,4 +1,4 @@
-use crate::shader_patch::ShaderPatch;
+use crate::backstage::shader_patch::ShaderPatch;
 
 /// Mends the places where Bevy's shaders assume that the near plane faces the camera. None changes
 /// what an ordinary camera draws.

@@ -1,24 +1,30 @@
 use std::sync::Arc;
 
 use bevy::{
-    camera::{primitives::Aabb, visibility::RenderLayers},
+    camera::{primitives::Frustum, visibility::RenderLayers},
     core_pipeline::Core3d,
     ecs::schedule::ScheduleLabel,
     prelude::*,
     render::camera::CameraRenderGraph,
 };
-use doorway_core::{ViewTree, Viewpoint};
+use doorway_core::{Scene, ViewTree, Viewpoint};
 
-use super::{NoPortalViews, PortalQuality};
-use crate::{portal::Portals, proxy::PortalProxy};
-
-/// A mesh that reaches farther than this many metres is a sky, and has no portals on it.
-const MAX_MESH_REACH: f32 = 10_000.0;
+use super::{NoPortalViews, PortalQuality, occluders::Occluders};
+use crate::{
+    backstage::{
+        lookouts::{Lookout, Lookouts},
+        proxy::PortalProxy,
+        scenery::Scenery,
+    },
+    portal::Portals,
+};
 
 /// What a camera sees through portals this frame. Every [`Camera3d`] has one.
 #[derive(Component, Default)]
 pub struct PortalViews {
     pub(super) tree: Arc<ViewTree<Entity>>,
+    /// Earlier trees, whose memory is free again once the render world has let go of them.
+    spare: Vec<Arc<ViewTree<Entity>>>,
     /// The pool camera that draws each view.
     pub(super) cameras: Vec<Entity>,
 }
@@ -39,17 +45,18 @@ impl PortalViews {
     }
 }
 
+type Looks<'w, 's> = Query<'w, 's, (&'static InheritedVisibility, Option<&'static RenderLayers>)>;
+
 pub(super) fn plan_views(
     portals: Res<Portals>,
     quality: Res<PortalQuality>,
-    looks: Query<(&InheritedVisibility, Option<&RenderLayers>)>,
-    new_meshes: Query<(&Aabb, &GlobalTransform), Changed<Aabb>>,
-    mut mesh_reach: Local<f32>,
+    looks: Looks,
+    (scenery, mut occluders, mut lookouts): (Res<Scenery>, Occluders, ResMut<Lookouts>),
     mut cameras: Query<
         (
             &Camera,
             &CameraRenderGraph,
-            &GlobalTransform,
+            (&GlobalTransform, &Frustum),
             Option<&RenderLayers>,
             Has<NoPortalViews>,
             &mut PortalViews,
@@ -57,13 +64,11 @@ pub(super) fn plan_views(
         Without<PortalProxy>,
     >,
 ) {
-    for (bounds, pose) in &new_meshes {
-        let reach = pose.radius_vec3a(bounds.center.abs() + bounds.half_extents);
-        *mesh_reach = mesh_reach.max(reach).min(MAX_MESH_REACH);
-    }
-    for (camera, graph, transform, layers, opted_out, mut views) in &mut cameras {
+    lookouts.clear();
+    for (camera, graph, (transform, frustum), layers, opted_out, mut views) in &mut cameras {
         let size = camera.physical_viewport_size().unwrap_or_default().as_vec2();
         let draws = camera.is_active && graph.0 == Core3d.intern() && size.min_element() > 0.0;
+        lookouts.extend(draws.then(|| Lookout::of_camera(transform, frustum)));
         if !draws || opted_out || portals.passages().is_empty() {
             if !views.is_empty() {
                 *views = default();
@@ -74,14 +79,34 @@ pub(super) fn plan_views(
             world_from_view: transform.affine(),
             clip_from_view: camera.clip_from_view(),
             size,
-            mesh_reach: *mesh_reach,
+            mesh_reach: scenery.mesh_reach,
         };
-        let is_visible = |portal| {
-            looks.get(portal).is_ok_and(|(visibility, own_layers)| {
-                visibility.get()
-                    && own_layers.unwrap_or_default().intersects(layers.unwrap_or_default())
-            })
-        };
-        views.tree = Arc::new(ViewTree::grow(&portals, &viewpoint, &quality.budget(), is_visible));
+        let scene =
+            Drawn { looks: &looks, layers: layers.unwrap_or_default(), occluders: &mut occluders };
+        let free = views.spare.iter().position(|tree| Arc::strong_count(tree) == 1);
+        let mut tree = free.map(|free| views.spare.swap_remove(free)).unwrap_or_default();
+        Arc::make_mut(&mut tree).regrow(&portals, &viewpoint, &quality.budget(), scene);
+        lookouts.extend(tree.views.iter().map(Lookout::of_view));
+        let earlier = std::mem::replace(&mut views.tree, tree);
+        views.spare.push(earlier);
+    }
+}
+
+/// What one camera draws.
+struct Drawn<'a, 'w, 's> {
+    looks: &'a Looks<'a, 'a>,
+    layers: &'a RenderLayers,
+    occluders: &'a mut Occluders<'w, 's>,
+}
+
+impl Scene<Entity> for Drawn<'_, '_, '_> {
+    fn shows(&self, portal: Entity) -> bool {
+        self.looks.get(portal).is_ok_and(|(visibility, layers)| {
+            visibility.get() && layers.unwrap_or_default().intersects(self.layers)
+        })
+    }
+
+    fn face_between(&mut self, ends: [Vec3; 2]) -> Option<[Vec3; 3]> {
+        self.occluders.between(ends, self.layers)
     }
 }

@@ -1,19 +1,19 @@
 //! Lends a Bevy camera to each view, so that Bevy culls, lights and batches for it.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::{
+    hash::{BuildHasher, Hash, Hasher},
+    sync::Arc,
+};
 
 use bevy::{
     ecs::entity_disabling::Disabled, platform::hash::FixedHasher, prelude::*,
     render::view::NoIndirectDrawing,
 };
 
-use doorway_core::Mapping;
+use doorway_core::{Mapping, ViewTree};
 
-use super::{PortalViews, follow::follow_root};
-use crate::proxy::{self, PortalProxy};
-
-/// A camera that has had no view for this many frames is despawned.
-const MAX_IDLE_FRAMES: u32 = 120;
+use super::{PortalViews, cull::Farthest, follow::follow_root};
+use crate::backstage::proxy::{self, MAX_IDLE_FRAMES, PortalProxy};
 
 #[derive(Resource, Default)]
 pub(super) struct Pool(Vec<Slot>);
@@ -29,17 +29,17 @@ struct Slot {
 
 /// Stands for a root camera and a chain of portals.
 #[derive(Clone, Copy, PartialEq)]
-struct PathKey(u64);
+pub(super) struct PathKey(u64);
 
 pub(super) fn assign_cameras(
     world: &mut World,
     roots: &mut QueryState<(Entity, &mut PortalViews), Without<PortalProxy>>,
+    mut wanted: Local<Vec<(Entity, Arc<ViewTree<Entity>>, usize, PathKey, Option<Entity>)>>,
 ) {
     world.resource_scope(|world, mut pool: Mut<Pool>| {
         pool.0.retain(|slot| world.get_entity(slot.camera).is_ok());
         pool.0.iter_mut().for_each(|slot| slot.idle_frames += 1);
 
-        let mut wanted = Vec::new();
         for (root, mut views) in roots.iter_mut(world) {
             views.cameras.clear();
             for (index, view) in views.tree.views.iter().enumerate() {
@@ -52,7 +52,7 @@ pub(super) fn assign_cameras(
             }
         }
 
-        for (order, (root, tree, index, path, kept)) in (isize::MIN..).zip(wanted) {
+        for (order, (root, tree, index, path, kept)) in (isize::MIN..).zip(wanted.drain(..)) {
             let camera = kept
                 .or_else(|| pool.claim(path, |_| true))
                 .unwrap_or_else(|| pool.grow(path, world));
@@ -78,7 +78,13 @@ impl Pool {
 
     fn grow(&mut self, path: PathKey, world: &mut World) -> Entity {
         // Building indirect draws costs more than it saves in a view's narrow frustum.
-        let parts = (PortalProxy, Name::new("Portal view"), Camera3d::default(), NoIndirectDrawing);
+        let parts = (
+            PortalProxy,
+            Name::new("Portal view"),
+            Camera3d::default(),
+            NoIndirectDrawing,
+            Farthest::default(),
+        );
         let camera = world.spawn(parts).id();
         self.0.push(Slot { camera, path, idle_frames: 0, mapping: default() });
         camera

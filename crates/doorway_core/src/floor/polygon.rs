@@ -147,7 +147,7 @@ impl Polygon {
     }
 
     fn inside(&self, line: &Line) -> Option<Self> {
-        Self::new(cut_polygon(&self.0, |corner| line.height(corner)))
+        Self::new(cut_polygon(&self.0, |corner| line.height(corner)).into_vec())
     }
 
     /// The parts on both sides of a line.

@@ -1,14 +1,16 @@
 //! Plans what a camera sees through portals.
 
 mod lens;
+mod occlusion;
 mod region;
 mod sighting;
 
 use std::{cmp::Ordering, collections::BinaryHeap};
 
-use glam::{Affine3A, DVec2, Mat4, Vec4};
+use glam::{Affine3A, DVec2, Mat4, Vec3, Vec4};
 pub use lens::Viewpoint;
 use lens::{DepthRange, Lens};
+pub use occlusion::Occluder;
 pub use region::{Region, ScreenPlane};
 use sighting::Lookout;
 pub use sighting::Sighting;
@@ -47,8 +49,6 @@ pub struct View<K> {
     /// World-space planes round all that the view can see: four sides, then the near plane. Their
     /// unit normals point inwards.
     pub frustum: [Vec4; 5],
-    /// The parts of the region that belong to other, nearer views.
-    pub covers: Vec<Region>,
     range: DepthRange,
 }
 
@@ -59,6 +59,24 @@ impl<K> View<K> {
     }
 }
 
+/// What a camera draws, as far as its views depend on that.
+pub trait Scene<K> {
+    /// Whether it shows a portal.
+    fn shows(&self, portal: K) -> bool;
+
+    /// Any opaque triangle that it draws between two points.
+    fn face_between(&mut self, _: [Vec3; 2]) -> Option<[Vec3; 3]> {
+        None
+    }
+}
+
+/// A scene with nothing in the way of the portals that a function picks.
+impl<K, F: Fn(K) -> bool> Scene<K> for F {
+    fn shows(&self, portal: K) -> bool {
+        self(portal)
+    }
+}
+
 /// The views of one camera.
 #[derive(Clone, Debug)]
 pub struct ViewTree<K> {
@@ -66,41 +84,70 @@ pub struct ViewTree<K> {
     pub views: Vec<View<K>>,
     /// The portals on screen for which the budget had no view.
     pub leftovers: Vec<Sighting<K>>,
+    /// Memory that growing needs, kept for the next time.
+    queue: BinaryHeap<Candidate<K>>,
+    unhidden: Vec<Region>,
 }
 
 impl<K> Default for ViewTree<K> {
     fn default() -> Self {
-        Self { views: Vec::new(), leftovers: Vec::new() }
+        Self {
+            views: Vec::new(),
+            leftovers: Vec::new(),
+            queue: BinaryHeap::new(),
+            unhidden: Vec::new(),
+        }
     }
 }
 
 impl<K: Copy + Ord> ViewTree<K> {
-    /// Grows the tree largest view first, through the portals for which `is_visible` holds.
+    /// Grows a tree, largest view first. A portal that is hidden gets none, and is no leftover.
     pub fn grow(
         network: &Network<K>,
         viewpoint: &Viewpoint,
         budget: &Budget,
-        is_visible: impl Fn(K) -> bool,
+        scene: impl Scene<K>,
     ) -> Self {
-        let look = |queue: &mut BinaryHeap<Candidate<K>>, lookout: Lookout<K>| {
+        let mut tree = Self::default();
+        tree.regrow(network, viewpoint, budget, scene);
+        tree
+    }
+
+    /// The same in the memory of an old tree.
+    pub fn regrow<S: Scene<K>>(
+        &mut self,
+        network: &Network<K>,
+        viewpoint: &Viewpoint,
+        budget: &Budget,
+        mut scene: S,
+    ) {
+        let look = |queue: &mut BinaryHeap<Candidate<K>>, scene: &S, lookout: Lookout<K>| {
             // The near plane is left out: a portal inside it is still looked through.
             let sides = &lookout.frustum[..4];
             let in_view = network.search(|bounds| {
                 sides.iter().fold(glam::BVec4A::TRUE, |all, &side| all & bounds.reaches(side))
             });
-            let sightings = in_view.flat_map(|passage| lookout.sight(passage));
-            queue.extend(sightings.filter(|sighting| is_visible(sighting.entry)).map(|sighting| {
-                Candidate { pixels: sighting.region.pixels(viewpoint.size), sighting }
-            }));
+            for passage in in_view.filter(|passage| scene.shows(passage.entry)) {
+                queue.extend(lookout.sight(passage).map(|sighting| Candidate {
+                    pixels: sighting.region.pixels(viewpoint.size),
+                    sighting,
+                }));
+            }
         };
 
-        let (mut tree, mut queue) = (Self::default(), BinaryHeap::new());
+        let (mut queue, tree) = (std::mem::take(&mut self.queue), self);
+        tree.views.clear();
+        tree.leftovers.clear();
         let min_pixels =
             budget.min_pixels.min(MAX_SKIPPED_SHARE * viewpoint.size.element_product());
         let lens = &Lens::new(viewpoint, &Mapping::IDENTITY);
         let range = DepthRange::PLAIN;
         let frustum = lens.frustum(&Region::screen(), range.front);
-        look(&mut queue, Lookout { index: None, lens, range, frustum, through: None, viewpoint });
+        look(
+            &mut queue,
+            &scene,
+            Lookout { index: None, lens, range, frustum, through: None, viewpoint },
+        );
 
         while let Some(Candidate { pixels, sighting }) = queue.pop() {
             if tree.is_hidden(&sighting) {
@@ -116,7 +163,22 @@ impl<K: Copy + Ord> ViewTree<K> {
                 continue;
             }
 
-            let mapping = parent.map_or(Mapping::IDENTITY, |p| p.mapping).then(&sighting.mapping);
+            let (outer, front) = parent.map_or((Mapping::IDENTITY, ScreenPlane::NEAR), |parent| {
+                (parent.mapping, parent.range.front)
+            });
+            if let Some(passage) = network.get(sighting.entry)
+                && occlusion::is_occluded(
+                    &sighting,
+                    passage.entry_opening(),
+                    (&Lens::new(viewpoint, &outer), front),
+                    &mut tree.unhidden,
+                    |ends| scene.face_between(ends),
+                )
+            {
+                continue;
+            }
+
+            let mapping = outer.then(&sighting.mapping);
             let lens = &Lens::new(viewpoint, &mapping);
             let range = match sighting.inside_near_plane {
                 true => DepthRange::PLAIN,
@@ -124,7 +186,7 @@ impl<K: Copy + Ord> ViewTree<K> {
             };
             let frustum = lens.frustum(&sighting.region, range.front);
             let (index, through) = (Some(tree.views.len()), Some(&sighting));
-            look(&mut queue, Lookout { index, lens, range, frustum, through, viewpoint });
+            look(&mut queue, &scene, Lookout { index, lens, range, frustum, through, viewpoint });
 
             let (world_from_view, clip_from_view) = lens.unscaled();
             tree.views.push(View {
@@ -135,15 +197,11 @@ impl<K: Copy + Ord> ViewTree<K> {
                 clip_from_view: clip_from_view.as_mat4(),
                 oblique_clip_from_view: range.apply(clip_from_view),
                 frustum: frustum.map(|plane| plane.as_vec4()),
-                covers: Vec::new(),
                 range,
             });
         }
 
-        for index in 0..tree.views.len() {
-            tree.views[index].covers = tree.covers(&tree.views[index].sighting).collect();
-        }
-        tree
+        tree.queue = queue;
     }
 
     /// A sighting, then those that it is seen through, outwards to the root.
@@ -151,8 +209,9 @@ impl<K: Copy + Ord> ViewTree<K> {
         std::iter::successors(Some(sighting), |step| Some(&self.views[step.parent?].sighting))
     }
 
-    /// Where a sibling of the sighting, or of one of its ancestors, stands in front.
-    fn covers<'a>(&'a self, sighting: &'a Sighting<K>) -> impl Iterator<Item = Region> {
+    /// The parts of the screen where other views stand in front of a sighting: those of its siblings,
+    /// and of its ancestors'.
+    pub fn covers<'a>(&'a self, sighting: &'a Sighting<K>) -> impl Iterator<Item = Region> {
         self.path(sighting).flat_map(move |step| {
             let others = self.views.iter().map(|view| &view.sighting);
             others
@@ -169,6 +228,7 @@ impl<K: Copy + Ord> ViewTree<K> {
 }
 
 /// A sighting that waits for a view, ordered by its size.
+#[derive(Clone, Debug)]
 struct Candidate<K> {
     pixels: f64,
     sighting: Sighting<K>,

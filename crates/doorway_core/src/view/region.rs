@@ -24,8 +24,17 @@ impl ScreenPlane {
 }
 
 /// A convex part of the screen, anticlockwise in normalised device coordinates.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Region(SmallVec<[DVec2; 8]>);
+#[derive(Debug, PartialEq)]
+pub struct Region(Corners);
+
+/// Enough for an ellipse that is cut a few times.
+type Corners = SmallVec<[DVec2; 104]>;
+
+impl Clone for Region {
+    fn clone(&self) -> Self {
+        Self(Corners::from_slice(&self.0))
+    }
+}
 
 impl Region {
     /// All of the screen.
@@ -60,11 +69,16 @@ impl Region {
     }
 
     /// The part where `side` is positive, if there is one.
-    pub(super) fn clipped(self, side: ScreenPlane) -> Option<Self> {
+    pub(super) fn clipped(mut self, side: ScreenPlane) -> Option<Self> {
+        self.clip(side).map(|()| self)
+    }
+
+    /// The same in place. If nothing is left, the region is no longer of use.
+    pub(super) fn clip(&mut self, side: ScreenPlane) -> Option<()> {
         if self.0.iter().all(|&corner| side.at(corner) > 0.0) {
-            return Some(self);
+            return Some(());
         }
-        let mut kept = SmallVec::with_capacity(self.0.len() + 1);
+        let mut kept = Corners::new();
         for (a, b) in self.edges() {
             let (at_a, at_b) = (side.at(a), side.at(b));
             if at_a > 0.0 {
@@ -74,7 +88,9 @@ impl Region {
                 kept.push(a.lerp(b, at_a / (at_a - at_b)));
             }
         }
-        (kept.len() >= 3).then_some(Self(kept))
+        self.0.clear();
+        self.0.extend_from_slice(&kept);
+        (kept.len() >= 3).then_some(())
     }
 
     fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> {

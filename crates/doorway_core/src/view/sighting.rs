@@ -107,8 +107,7 @@ impl<K: Copy + Ord> Lookout<'_, K> {
 
         let mut region = self.visible_part(depth)?;
         for (a, b) in entry.aperture().edges() {
-            region = region
-                .clipped(ScreenPlane(screen_from_line * a.extend(1.0).cross(b.extend(1.0))))?;
+            region.clip(ScreenPlane(screen_from_line * a.extend(1.0).cross(b.extend(1.0))))?;
         }
         Some(Sighting {
             parent: self.index,

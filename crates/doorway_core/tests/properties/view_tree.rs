@@ -26,7 +26,7 @@ fn view_at(tree: &ViewTree<u32>, point: Vec2) -> Option<&View<u32>> {
     let point = point.as_dvec2();
     let draws = |view: &&View<u32>| {
         view.sighting.region.contains(point)
-            && !view.covers.iter().any(|cover| cover.contains(point))
+            && !tree.covers(&view.sighting).any(|cover| cover.contains(point))
     };
     tree.views.iter().filter(draws).max_by_key(|view| view.depth)
 }

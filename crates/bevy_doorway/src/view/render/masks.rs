@@ -93,7 +93,8 @@ pub(super) fn prepare_masks(
             if let Some(view) = view {
                 painter.block_screen();
                 painter.fill(&view.sighting.region, |_| OPEN, &Echo::NONE);
-                view.covers.iter().for_each(|cover| painter.fill(cover, |_| BLOCKED, &Echo::NONE));
+                tree.covers(&view.sighting)
+                    .for_each(|cover| painter.fill(&cover, |_| BLOCKED, &Echo::NONE));
             }
             let opening = painter.take_range();
             let children = tree.views.iter().map(|child| &child.sighting);

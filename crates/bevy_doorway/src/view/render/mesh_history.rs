@@ -12,7 +12,7 @@ use bevy::{
     },
 };
 
-use crate::{proxy::PortalProxy, view::motion::JustCrossed};
+use crate::{backstage::proxy::PortalProxy, view::motion::JustCrossed};
 
 type MeshInputs = BatchedInstanceBuffers<MeshUniform, MeshInputUniform>;
 

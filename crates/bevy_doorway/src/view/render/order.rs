@@ -22,11 +22,15 @@ pub(super) fn order_views(
     plans: Res<Plans>,
     mut sorted: ResMut<SortedCameras>,
     mut cameras: Query<(&mut ExtractedCamera, &mut ExtractedView)>,
+    (mut places, mut ranks): (Local<EntityHashMap<(Entity, usize)>>, Local<EntityHashMap<usize>>),
+    mut counts: Local<HashMap<(Option<bevy::camera::NormalizedRenderTarget>, bool), usize>>,
 ) {
     if plans.is_empty() {
         return;
     }
-    let mut places = EntityHashMap::default();
+    places.clear();
+    ranks.clear();
+    counts.clear();
     for (&root, plan) in plans.iter() {
         for (index, (view, &camera)) in plan.tree.views.iter().zip(&plan.cameras).enumerate() {
             places.insert(camera, (root, index + 1));
@@ -37,8 +41,6 @@ pub(super) fn order_views(
     }
 
     // Bevy blends a camera over the earlier ones on its target. Views must not count as such.
-    let mut ranks = EntityHashMap::default();
-    let mut counts = HashMap::<_, usize>::new();
     for (rank, own) in sorted.0.iter().enumerate() {
         let Ok((mut camera, _)) = cameras.get_mut(own.entity) else { continue };
         if !places.contains_key(&own.entity) {
@@ -48,7 +50,7 @@ pub(super) fn order_views(
         }
     }
 
-    sorted.0.sort_by_cached_key(|camera| {
+    sorted.0.sort_unstable_by_key(|camera| {
         let (root, place) = places.get(&camera.entity).copied().unwrap_or((camera.entity, 0));
         (ranks.get(&root).copied(), std::cmp::Reverse(place))
     });

@@ -5,6 +5,7 @@ mod effects;
 mod features;
 mod geometry;
 mod half_way;
+mod hidden;
 mod lifecycle;
 mod light;
 mod looks;

@@ -32,7 +32,7 @@ impl PortalQuality {
     pub const HIGH: Self =
         Self { max_depth: 30, max_views: 30, min_pixels: 1.0, max_beams: 12, max_beam_hops: 3 };
 
-    pub(super) fn budget(&self) -> Budget {
+    pub(crate) fn budget(&self) -> Budget {
         Budget { depth: self.max_depth, views: self.max_views, min_pixels: self.min_pixels }
     }
 }

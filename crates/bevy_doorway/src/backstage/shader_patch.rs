@@ -11,8 +11,14 @@ pub(crate) struct ShaderPatch {
     pub replace: &'static str,
 }
 
-/// A system for [`Last`], where it sees each shader before the render world does.
+/// It sees each shader in [`Last`], before the render world does.
 pub(crate) fn patch_shaders(
+    patches: &'static [ShaderPatch],
+) -> impl IntoScheduleConfigs<bevy::ecs::system::ScheduleSystem, ()> {
+    patcher(patches).run_if(on_message::<AssetEvent<Shader>>)
+}
+
+fn patcher(
     patches: &'static [ShaderPatch],
 ) -> impl FnMut(MessageReader<AssetEvent<Shader>>, ResMut<Assets<Shader>>) {
     move |mut events, mut shaders| {

@@ -2,7 +2,10 @@
 
 use bevy::{
     app::MainScheduleOrder,
-    ecs::{entity_disabling::Disabled, schedule::ScheduleLabel},
+    ecs::{
+        entity_disabling::Disabled,
+        schedule::{ScheduleLabel, SingleThreadedExecutor},
+    },
     prelude::*,
 };
 
@@ -12,6 +15,9 @@ use bevy::{
 /// [`DoorwaySystems::Slices`](crate::DoorwaySystems::Slices) on. Systems there can filter on this.
 #[derive(Component, Debug, Default)]
 pub struct PortalProxy;
+
+/// A proxy that has had no use for this many frames is despawned.
+pub(crate) const MAX_IDLE_FRAMES: u32 = 120;
 
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 enum Around {
@@ -23,27 +29,31 @@ enum Around {
 #[derive(Resource, Default)]
 struct InUse(Vec<Entity>);
 
-pub(crate) fn plugin(app: &mut App) {
-    if app.world().contains_resource::<InUse>() {
-        return;
-    }
+pub(super) fn plugin(app: &mut App) {
     let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
     order.insert_before(Last, Around::BeforeLast);
     order.insert_after(Last, Around::AfterLast);
+    for label in [Around::BeforeLast, Around::AfterLast] {
+        app.edit_schedule(label, |schedule| {
+            _ = schedule.set_executor(SingleThreadedExecutor::new())
+        });
+    }
     app.init_resource::<InUse>()
-        .add_systems(First, hide)
+        .add_systems(First, hide.run_if(any_with_component::<PortalProxy>))
         .add_systems(Around::BeforeLast, hide)
         .add_systems(Around::AfterLast, reveal);
 }
 
 fn hide(world: &mut World, proxies: &mut QueryState<Entity, With<PortalProxy>>) {
-    let in_use: Vec<_> = proxies.iter(world).collect();
-    world.insert_batch(in_use.iter().map(|&proxy| (proxy, Disabled)));
+    let mut in_use = std::mem::take(&mut world.resource_mut::<InUse>().0);
+    in_use.clear();
+    in_use.extend(proxies.iter(world));
+    in_use.iter().for_each(|&proxy| _ = world.entity_mut(proxy).insert(Disabled));
     world.resource_mut::<InUse>().0 = in_use;
 }
 
 fn reveal(world: &mut World) {
-    for proxy in std::mem::take(&mut world.resource_mut::<InUse>().0) {
+    while let Some(proxy) = world.resource_mut::<InUse>().0.pop() {
         _ = world.get_entity_mut(proxy).map(|mut proxy| _ = proxy.remove::<Disabled>());
     }
 }
