@@ -65,7 +65,9 @@ pub mod prelude {
     pub use crate::ray::{HopLimit, RayHit, RayPath, Reach};
     pub use crate::{
         DoorwayPlugins, DoorwaySystems,
-        portal::{LeadsTo, LinkPortal, MapTransform, Mirror, Portal, PortalFault, Portals},
+        portal::{
+            LeadsTo, LeadsToNamed, LinkPortal, MapTransform, Mirror, Portal, PortalFault, Portals,
+        },
         travel::{Crossed, EyeOf, Teleported, Traveler},
     };
     #[cfg(feature = "view")]

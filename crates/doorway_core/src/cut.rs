@@ -13,14 +13,27 @@ pub fn cut_hull<T: Clone>(
     height: impl Fn(&T) -> f32,
     blend: impl Fn(&T, &T, f32) -> T,
 ) -> Cut<T> {
-    let heights = || corners.iter().map(|corner| (corner, height(corner)));
-    let mut cut = Cut { kept: Vec::new(), on_plane: Vec::new() };
-    for (stays, above) in heights().filter(|&(_, height)| height >= 0.0) {
-        cut.kept.push(stays.clone());
-        let going = heights().filter(|&(_, height)| height < 0.0);
-        cut.on_plane.extend(going.map(|(goes, below)| blend(goes, stays, below / (below - above))));
+    Cut {
+        kept: corners.iter().filter(|corner| height(corner) >= 0.0).cloned().collect(),
+        on_plane: plane_section(corners, height, blend).collect(),
     }
-    cut
+}
+
+/// The new points of [`cut_hull`] alone.
+pub fn plane_section<T>(
+    corners: &[T],
+    height: impl Fn(&T) -> f32,
+    blend: impl Fn(&T, &T, f32) -> T,
+) -> impl Iterator<Item = T> {
+    let heights: SmallVec<[f32; 32]> = corners.iter().map(height).collect();
+    let count = if heights.iter().any(|&height| height < 0.0) { corners.len() } else { 0 };
+    (0..count).flat_map(move |stays| (0..count).map(move |goes| (stays, goes))).filter_map(
+        move |(stays, goes)| {
+            let (above, below) = (heights[stays], heights[goes]);
+            (above >= 0.0 && below < 0.0)
+                .then(|| blend(&corners[goes], &corners[stays], below / (below - above)))
+        },
+    )
 }
 
 /// What [`cut_hull`] leaves.

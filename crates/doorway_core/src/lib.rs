@@ -27,7 +27,7 @@ mod view;
 mod walk;
 
 pub use aperture::{Aperture, ShapeError};
-pub use cut::{Cut, cut_hull, cut_polygon};
+pub use cut::{Cut, cut_hull, cut_polygon, plane_section};
 pub use fit::WallPatch;
 pub use floor::{Floor, Leap, Stature, Step, StepKind, Way};
 pub use mapping::Mapping;

@@ -80,7 +80,9 @@ impl Opening {
         };
         opening.bounds =
             Bounds::around(opening.corners()).grown(BOUNDS_MARGIN * opening.precision() as f32);
-        Ok(opening)
+        // What is too large to square is as good as infinite.
+        let reach = opening.bounds.min.length_squared() + opening.bounds.max.length_squared();
+        reach.is_finite().then_some(opening).ok_or(DegenerateTransform::NotFinite)
     }
 
     /// Records that this opening has moved here from `earlier`, so that a

@@ -1,9 +1,12 @@
-use glam::{Affine3A, DMat3, DQuat, DVec3, Quat, Vec3};
+use glam::{Affine3A, DMat3, DQuat, DVec3, Quat, Vec2, Vec3};
 
-use crate::{Aperture, ShapeError};
+use crate::{Aperture, ShapeError, aperture::convex_hull};
 
 /// How far a vertex may leave the plane, as a share of the mesh's size.
 const FLATNESS_TOLERANCE: f64 = 1e-3;
+
+/// How far rounding moves a vertex, as a share of its distance from the origin.
+const ROUNDING: f64 = 1e-6;
 
 /// An axis within this sine of the normal says nothing about which way is up.
 const PARALLEL_SINE: f64 = 1e-3;
@@ -52,7 +55,9 @@ impl Outline {
         let plane = DMat3::from_cols(up.cross(normal), up, normal);
         let flat =
             points().map(|point| (plane.transpose() * (point - origin)).truncate().as_vec2());
-        let aperture = Aperture::around(flat.collect())?;
+        let rounding = ROUNDING * points().map(DVec3::length).fold(reach, f64::max);
+        let aperture =
+            Aperture::around(without_kinks(convex_hull(flat.collect()), rounding as f32))?;
         aperture.check_filled_by(area)?;
         Ok(Self {
             aperture,
@@ -60,6 +65,23 @@ impl Outline {
             rotation: DQuat::from_mat3(&plane).as_quat().normalize(),
         })
     }
+}
+
+/// Drops the corners that only rounding has lifted off a subdivided edge.
+fn without_kinks(mut corners: Vec<Vec2>, rounding: f32) -> Vec<Vec2> {
+    let mut kept: Vec<Vec2> = Vec::new();
+    // The farthest from the middle is a true corner.
+    let first =
+        (0..corners.len()).max_by(|&a, &b| corners[a].length().total_cmp(&corners[b].length()));
+    corners.rotate_left(first.unwrap_or(0));
+    for (&corner, &next) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        if kept.last().is_none_or(|&last| {
+            (next - last).normalize_or_zero().perp_dot(corner - last).abs() > rounding
+        }) {
+            kept.push(corner);
+        }
+    }
+    kept
 }
 
 /// The unit vector in the mesh's plane that becomes up in the world.

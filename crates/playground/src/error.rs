@@ -12,6 +12,8 @@ pub enum Error {
     File { path: PathBuf, cause: String },
     #[error("{}: node {node:?}: {cause}", path.display())]
     Node { path: PathBuf, node: String, cause: String },
+    #[error("{}", .0.iter().map(Self::to_string).collect::<Vec<_>>().join("\ndoorway: "))]
+    Several(Vec<Self>),
     #[error("the renderer failed; see the log above")]
     Renderer,
 }

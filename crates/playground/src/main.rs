@@ -2,7 +2,6 @@
 //! level. `docs/playground.md` is its manual.
 
 mod bots;
-mod crosshair;
 mod error;
 mod hud;
 mod level;

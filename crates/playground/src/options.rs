@@ -1,15 +1,17 @@
 use std::path::PathBuf;
 
 use bevy::prelude::*;
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
 /// The longest side that every graphics device can draw.
 const MAX_SIDE: u32 = 8192;
 
 /// Walk through portals.
 #[derive(Parser, Resource, Clone, Debug)]
-#[command(name = "doorway", version, after_help = crate::level::built_in_help())]
+#[command(name = "doorway", version, args_conflicts_with_subcommands = true, disable_help_subcommand = true, after_help = crate::level::built_in_help())]
 pub struct Options {
+    #[command(subcommand)]
+    pub command: Option<Command>,
     /// A built-in level, or the path of a .glb or .gltf file
     #[arg(default_value = "gallery")]
     pub level: PathBuf,
@@ -43,6 +45,15 @@ pub struct Options {
     /// Save a short walk through the level as an animated GIF
     #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "screenshot", "record", "trace"])]
     pub tour: Option<PathBuf>,
+}
+
+#[derive(Subcommand, Clone, Debug)]
+pub enum Command {
+    /// List a level's portals and errors, and warn of what would break the illusion
+    Check {
+        /// A built-in level, or the path of a .glb or .gltf file
+        level: PathBuf,
+    },
 }
 
 impl Options {

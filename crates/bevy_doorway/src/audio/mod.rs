@@ -5,7 +5,7 @@
 //! them: add that component to an emitter of your own.
 
 use bevy::{audio::DefaultSpatialScale, prelude::*};
-use doorway_core::Route;
+use doorway_core::{Route, Routes};
 
 use crate::{DoorwaySystems, portal::Portals, travel::Eye};
 
@@ -66,13 +66,17 @@ fn find_paths(
     mut emitters: Query<(&GlobalTransform, &mut SoundPaths)>,
     listeners: Query<&GlobalTransform, With<SpatialListener>>,
     (portals, earshot): (Res<Portals>, Res<Earshot>),
+    mut known: Local<Option<(Vec3, Routes)>>,
 ) {
+    known.take_if(|_| portals.is_changed() || earshot.is_changed());
     if emitters.is_empty() {
         return;
     }
     // Bevy listens with the first, or from the origin.
     let ear = listeners.iter().next().map_or(Vec3::ZERO, GlobalTransform::translation);
-    let routes = portals.routes(ear, earshot.range, earshot.hops);
+    known.take_if(|(from, _)| *from != ear);
+    let (_, routes) =
+        &*known.get_or_insert_with(|| (ear, portals.routes(ear, earshot.range, earshot.hops)));
     emitters.par_iter_mut().for_each(|(pose, mut paths)| {
         paths.routes.clear();
         paths.routes.extend(routes.to(pose.translation()));

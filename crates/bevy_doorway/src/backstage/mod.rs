@@ -1,9 +1,11 @@
 //! What the capabilities that draw have in common.
 
 pub mod cull;
+pub mod hiding;
 pub mod lean;
 pub mod lookouts;
 pub mod meshes;
+pub mod pieces;
 pub mod proxy;
 pub mod quality;
 pub mod scenery;

@@ -13,8 +13,19 @@ use bevy::{
 ///
 /// They are [`Disabled`], and so hidden from queries, except late in [`PostUpdate`]: from
 /// [`DoorwaySystems::Slices`](crate::DoorwaySystems::Slices) on. Systems there can filter on this.
-#[derive(Component, Debug, Default)]
+///
+/// One that was saved in a scene is despawned when that is loaded.
+#[derive(Component, Reflect, Debug, Default)]
+#[reflect(Component, Default, Debug)]
 pub struct PortalProxy;
+
+/// Tells a proxy that Doorway has spawned from a copy, since reflection leaves this out.
+#[derive(Component)]
+pub(crate) struct Genuine;
+
+type Copied = (With<PortalProxy>, Without<Genuine>, Allow<Disabled>);
+
+pub(crate) const PROXY: (PortalProxy, Genuine) = (PortalProxy, Genuine);
 
 /// A proxy that has had no use for this many frames is despawned.
 pub(crate) const MAX_IDLE_FRAMES: u32 = 120;
@@ -38,10 +49,21 @@ pub(super) fn plugin(app: &mut App) {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
         });
     }
-    app.init_resource::<InUse>()
+    app.register_type::<PortalProxy>()
+        .add_systems(
+            PostUpdate,
+            dismiss_copies.run_if(any_match_filter::<Copied>).before(TransformSystems::Propagate),
+        )
+        .init_resource::<InUse>()
         .add_systems(First, hide.run_if(any_with_component::<PortalProxy>))
         .add_systems(Around::BeforeLast, hide)
         .add_systems(Around::AfterLast, reveal);
+}
+
+fn dismiss_copies(world: &mut World, copies: &mut QueryState<Entity, Copied>) {
+    for copy in Vec::from_iter(copies.iter(world)) {
+        despawn(world, copy);
+    }
 }
 
 fn hide(world: &mut World, proxies: &mut QueryState<Entity, With<PortalProxy>>) {

@@ -5,6 +5,8 @@
 //! | `portal_to` | a flat, convex mesh | The name of the exit's node. An exit without its own `portal_to` leads back. |
 //! | `one_way` | a portal | The exit does not lead back. |
 //! | `mirror` | a flat, convex mesh | It is a mirror. |
+//! | `portal_streamed` | a portal | Its exit is in another scene, which may load later. It gets a [`LeadsToNamed`]. |
+//! | `portal_exit` | a flat, convex mesh | It is a portal, for other scenes to lead to. |
 //!
 //! Names are looked up within each spawned instance of a scene. Each portal's mesh is despawned and
 //! a child with a [`Portal`] takes its place, under the node's [`Name`]. This happens when the
@@ -12,8 +14,8 @@
 //! wrongly gets a [`PortalFault`] and keeps its mesh.
 
 mod mesh;
-mod names;
 mod properties;
+mod role;
 
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
@@ -22,10 +24,13 @@ use bevy::{
     world_serialization::{WorldInstanceReady, WorldInstanceSpawner},
 };
 pub use mesh::NodeMeshes;
-pub use names::{NameError, NodeNames};
 pub use properties::{Properties, PropertyError};
+use role::Role;
 
-use crate::portal::{LeadsTo, Mirror, Portal, PortalFault};
+use crate::portal::{LeadsTo, LeadsToNamed, Mirror, NameError, NodeNames, Portal, PortalFault};
+
+/// The most nodes with portal properties that one scene may have.
+pub const MAX_PORTALS: usize = 20_000;
 
 /// Turns glTF nodes with a `portal_to` property into portals.
 #[derive(Default)]
@@ -43,12 +48,6 @@ impl Plugin for GltfPortalPlugin {
 pub struct PortalsResolved {
     /// The entity that the instance was spawned under.
     pub entity: Entity,
-}
-
-/// What a node says about its portal.
-struct Link {
-    exit: Entity,
-    one_way: bool,
 }
 
 fn resolve_portals(
@@ -76,56 +75,47 @@ fn resolve_portals(
         found => found.map_err(|error| format!("its exit {error}")),
     };
 
-    let (mut links, mut mirrors) = (Vec::new(), Vec::new());
-    let mut declared = EntityHashSet::default();
-    for &(node, _, extras) in &instance {
-        let properties = Properties::of(extras);
-        let link = properties.flag("mirror").map_err(|error| error.to_string()).and_then(
-            |mirror| match (read_link(&properties, |name| find_exit(name, node))?, mirror) {
-                (Some(_), Some(true)) => Err("it has both `mirror` and `portal_to`".into()),
-                (link, mirror) => Ok((link, mirror == Some(true))),
-            },
-        );
-        match link {
-            Ok((None, false)) => continue,
-            Ok((None, true)) => mirrors.push(node),
-            Ok((Some(link), _)) => links.push((node, link)),
-            Err(cause) => _ = commands.entity(node).insert(PortalFault::Level(cause)),
-        }
-        declared.insert(node);
+    let roles = instance.iter().filter_map(|&(node, _, extras)| {
+        Some((node, Role::of(&Properties::of(extras), |name| find_exit(name, node)).transpose()?))
+    });
+    let mut roles: Vec<_> = roles.take(MAX_PORTALS + 1).collect();
+    if roles.len() > MAX_PORTALS {
+        roles.clear();
+        commands.entity(ready.entity).insert(PortalFault::Level(format!(
+            "its scene has more than {MAX_PORTALS} portals, which is the limit"
+        )));
     }
 
+    let with_own_way = roles.iter().filter(|(_, role)| !matches!(role, Ok(Role::Exit)));
+    let mut with_own_way: EntityHashSet = with_own_way.map(|&(node, _)| node).collect();
     let mut portals = EntityHashMap::<Option<Entity>>::default();
     let mut portal_of = |node, commands: &mut Commands| {
         let name = nodes.get(node).map(|(_, name, _)| name.clone()).unwrap_or_default();
         *portals.entry(node).or_insert_with(|| spawn_portal(node, name, &meshes, commands))
     };
-    for node in mirrors {
-        if let Some(portal) = portal_of(node, &mut commands) {
-            commands.entity(portal).insert(Mirror);
-        }
-    }
-    for &(node, Link { exit: exit_node, one_way }) in &links {
-        let [entry, exit] = [node, exit_node].map(|node| portal_of(node, &mut commands));
-        let (Some(entry), Some(exit)) = (entry, exit) else { continue };
-        commands.entity(entry).insert(LeadsTo(exit));
-        // Where several lead to one exit, it leads back to the first.
-        if !one_way && declared.insert(exit_node) {
-            commands.entity(exit).insert(LeadsTo(entry));
+    for (node, role) in roles {
+        let role =
+            role.map_err(|cause| _ = commands.entity(node).insert(PortalFault::Level(cause)));
+        let Some((role, portal)) =
+            role.ok().and_then(|role| Some((role, portal_of(node, &mut commands)?)))
+        else {
+            continue;
+        };
+        match role {
+            Role::Exit => {}
+            Role::Mirror => _ = commands.entity(portal).insert(Mirror),
+            Role::StreamedEntry(name) => _ = commands.entity(portal).insert(LeadsToNamed(name)),
+            Role::Entry { exit: exit_node, one_way } => {
+                let Some(exit) = portal_of(exit_node, &mut commands) else { continue };
+                commands.entity(portal).insert(LeadsTo(exit));
+                // Where several lead to one exit, it leads back to the first.
+                if !one_way && with_own_way.insert(exit_node) {
+                    commands.entity(exit).insert(LeadsTo(portal));
+                }
+            }
         }
     }
     commands.trigger(PortalsResolved { entity: ready.entity });
-}
-
-fn read_link(
-    properties: &Properties,
-    find_exit: impl Fn(&str) -> Result<Entity, String>,
-) -> Result<Option<Link>, String> {
-    let Some(name) = properties.text("portal_to").map_err(|error| error.to_string())? else {
-        return Ok(None);
-    };
-    let one_way = properties.flag("one_way").map_err(|error| error.to_string())?.unwrap_or(false);
-    Ok(Some(Link { exit: find_exit(&name)?, one_way }))
 }
 
 fn spawn_portal(

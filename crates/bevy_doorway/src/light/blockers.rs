@@ -17,11 +17,8 @@ use doorway_core::{Aperture, Opening};
 
 use super::NoPortalLight;
 use crate::{
-    DoorwaySystems,
-    backstage::meshes::disc_mesh,
-    backstage::proxy::{self, PortalProxy},
-    backstage::quality::PortalQuality,
-    portal::Portals,
+    DoorwaySystems, backstage::meshes::disc_mesh, backstage::proxy,
+    backstage::quality::PortalQuality, portal::Portals,
 };
 
 /// Only this many passages stop light, the nearest to a camera first.
@@ -170,7 +167,7 @@ fn place_blockers(world: &mut World) {
                 (
                     world
                         .spawn((
-                            PortalProxy,
+                            proxy::PROXY,
                             mesh,
                             material,
                             bounds,

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     backstage::{
         cull::Culler,
-        proxy::{self, PortalProxy, copy},
+        proxy::{self, copy},
         shadow_windows::ShadowWindows,
     },
     portal::FLUSH,
@@ -123,7 +123,7 @@ pub(super) fn place_lights(world: &mut World) {
 
 fn lend(world: &mut World, spare: Option<Entity>, beam: &Beam, parts: impl Bundle) -> Entity {
     let spare = spare.filter(|&spare| world.get_entity(spare).is_ok());
-    let light = spare.unwrap_or_else(|| world.spawn(PortalProxy).id());
+    let light = spare.unwrap_or_else(|| world.spawn(proxy::PROXY).id());
     world.entity_mut(light).remove::<Disabled>().insert((parts, InheritedVisibility::VISIBLE));
     copy::<RenderLayers>(world, beam.source.entity, light);
     light

@@ -72,10 +72,10 @@ pub(super) fn clear_the_way(
         let Ok((body, layers)) = characters.get(character) else { continue };
         let own = presences.own(&body, poses.settled(character).to_isometry());
         let (origin, lead) = (own.centre, LEAD * own.region(0.0, 0.0).extents().max_element());
-        let all = presences.spread(&body, own, openings.after_step.network(), tick, lead);
-        if all.len() == 1 {
+        let Some(all) = presences.spread(&body, own, openings.after_step.network(), tick, lead)
+        else {
             continue;
-        }
+        };
 
         let mut pieces = Vec::new();
         for presence in &all {

@@ -17,6 +17,8 @@ use super::{
     openings::Openings,
     shapes::{FLUSH, Solid, merged, overlaps_aperture, swept},
 };
+use smallvec::SmallVec;
+
 use crate::travel::{Teleported, Trail};
 
 /// A body that comes within this many metres of a portal reaches through it. It has to exceed
@@ -37,7 +39,7 @@ pub(super) struct Presence {
     pub centre: Vec3,
     pub velocity: Vec3,
     pub spin: Vec3,
-    pub colliders: Vec<(Entity, Solid)>,
+    pub colliders: SmallVec<[(Entity, Solid); 1]>,
     /// The passage that it comes out of. The body's own presence has none.
     pub arrival: Option<Passage<Entity>>,
     /// The passages that it reaches into.
@@ -107,7 +109,7 @@ impl Presences<'_, '_> {
     }
 
     /// Follows a presence through every portal that it reaches within `tick` seconds, or that is
-    /// less than `lead` metres ahead of it.
+    /// less than `lead` metres ahead of it. There may be none.
     pub fn spread(
         &self,
         body: &BodyItem,
@@ -115,7 +117,7 @@ impl Presences<'_, '_> {
         network: &Network<Entity>,
         tick: f32,
         lead: f32,
-    ) -> Vec<Presence> {
+    ) -> Option<Vec<Presence>> {
         let within: Vec<_> = body
             .passenger
             .within
@@ -126,6 +128,14 @@ impl Presences<'_, '_> {
             portal == body.entity
                 || self.parents.iter_ancestors(portal).any(|ancestor| ancestor == body.entity)
         };
+        let region = own.region(tick, lead);
+        if within.is_empty()
+            && !network
+                .near(region.mins, region.maxs)
+                .any(|passage| own.may_enter(passage.entry_opening(), tick, lead))
+        {
+            return None;
+        }
         let mut presences = vec![own];
         let mut next = 0;
         while let Some(presence) = presences.get(next) {
@@ -148,7 +158,7 @@ impl Presences<'_, '_> {
             presences.extend(beyond);
             next += 1;
         }
-        presences
+        (presences.len() > 1).then_some(presences)
     }
 }
 
@@ -259,7 +269,7 @@ pub(super) fn find_presences(
             {
                 let all =
                     presences.spread(&body, presences.own(&body, body.pose()), network, tick, 0.0);
-                found.borrow_local_mut().extend((all.len() > 1).then_some((body.entity, all)));
+                found.borrow_local_mut().extend(all.map(|all| (body.entity, all)));
             }
         });
     }

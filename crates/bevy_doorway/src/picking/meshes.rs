@@ -7,9 +7,9 @@ use bevy::{
 };
 
 use crate::{
+    backstage::pieces::Pieces,
     portal::{FLUSH, Portals},
     ray::{self, HopLimit, Leg, RayHit, RayPath},
-    slice::Pieces,
 };
 
 /// Like [`MeshRayCast`], but portals are doorways, and half-way meshes are where they are seen.

@@ -8,9 +8,9 @@ use bevy::{
 
 use super::PortalMeshRayCast;
 use crate::{
+    backstage::hiding::NoPortalViews,
     portal::{FLUSH, Portals},
     ray::Reach,
-    view::PortalViews,
 };
 
 /// Pointers reach portals this many metres away.
@@ -22,7 +22,7 @@ pub(super) fn pick_through_portals(
     rays: Res<RayMap>,
     cameras: Query<
         (&Camera, &GlobalTransform, Has<MeshPickingCamera>),
-        (With<PortalViews>, Without<crate::view::NoPortalViews>),
+        (With<Camera3d>, Without<NoPortalViews>),
     >,
     (pickables, layers): (Query<&Pickable>, Query<&RenderLayers>),
     (portals, settings): (Res<Portals>, Option<Res<MeshPickingSettings>>),

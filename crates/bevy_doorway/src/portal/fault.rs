@@ -30,7 +30,7 @@ fn log_fault(world: bevy::ecs::world::DeferredWorld, hook: bevy::ecs::lifecycle:
     }
 }
 
-fn label(entity: Entity, name: Option<&Name>) -> String {
+pub(super) fn label(entity: Entity, name: Option<&Name>) -> String {
     name.map_or_else(|| entity.to_string(), |name| format!("{:?} ({entity})", name.as_str()))
 }
 

@@ -4,23 +4,27 @@
 //! scale, parent, reshape, relink or despawn it at any time: [`Portals`] follows in the same frame.
 //! A portal that leads nowhere, or that has a [`PortalFault`], is closed: neither seen nor felt.
 
+mod by_name;
 mod changes;
 mod fault;
 mod link;
 #[cfg(any(feature = "gltf", feature = "view"))]
 mod mesh;
+mod names;
 mod pace;
 mod shape;
 mod survey;
 mod transform;
 
 use bevy::prelude::*;
+pub use by_name::LeadsToNamed;
 pub(crate) use changes::{Moved, Stirred};
 use doorway_core::{Network, Opening};
 pub use fault::PortalFault;
 pub use link::{LeadsTo, LedToBy, LinkPortal, Mirror};
 #[cfg(any(feature = "gltf", feature = "view"))]
 pub(crate) use mesh::triangles;
+pub use names::{NameError, NodeNames};
 pub use shape::Portal;
 pub(crate) use survey::{PortalParts, Survey};
 pub use transform::MapTransform;
@@ -40,7 +44,7 @@ impl Plugin for PortalPlugin {
     fn build(&self, app: &mut App) {
         use DoorwaySystems::*;
         changes::plugin(app);
-        app.register_type::<(Portal, LeadsTo, LedToBy, Mirror)>()
+        app.register_type::<(Portal, LeadsTo, LeadsToNamed, LedToBy, Mirror)>()
             .init_resource::<Portals>()
             .configure_sets(
                 PostUpdate,
@@ -48,6 +52,10 @@ impl Plugin for PortalPlugin {
                     Travel.before(TransformSystems::Propagate),
                     (Survey, Eyes, Slices, Views).chain().after(TransformSystems::Propagate),
                 ),
+            )
+            .add_systems(
+                PostUpdate,
+                by_name::link_by_name.run_if(any_with_component::<LeadsToNamed>).before(Travel),
             )
             .add_systems(PostUpdate, (survey_portals, fault::report_faults).chain().in_set(Survey));
     }

@@ -3,17 +3,11 @@ use std::any::TypeId;
 use bevy::{camera::visibility::VisibleEntities, prelude::*};
 use doorway_core::Mapping;
 
-use super::stand_ins::StandIns;
+use super::{FirstPersonBody, stand_ins::StandIns};
 use crate::travel::EyeState;
 
 /// A camera within this many metres of an eye is that eye.
 const SAME_PLACE: f32 = 0.01;
-
-/// Hides this entity and its descendants from the given camera, except through portals and in
-/// mirrors. A first-person player then sees themself as others do, and keeps their shadow.
-#[derive(Component, Reflect, Clone, Copy, Debug)]
-#[reflect(Component, Clone, Debug)]
-pub struct FirstPersonBody(#[entities] pub Entity);
 
 /// Half-way through a portal, the view through it is from inside the body's other half.
 pub(super) fn hide_from_own_eye(

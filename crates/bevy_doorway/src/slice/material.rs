@@ -18,10 +18,7 @@ use bevy::{
 };
 use smallvec::SmallVec;
 
-use super::{
-    Step,
-    pieces::{MAX_PLANES, Piece, Pieces},
-};
+use super::{Piece, Pieces, Step, pieces::MAX_PLANES};
 use crate::backstage::shader_patch::ShaderPatch;
 
 /// Pipelines count as ready when none has been waiting for this many frames. The render world may

@@ -9,13 +9,15 @@ mod material;
 mod pieces;
 mod stand_ins;
 
+pub use crate::backstage::{
+    hiding::FirstPersonBody,
+    pieces::{Piece, Pieces},
+};
 use bevy::{
     asset::AssetEventSystems, camera::visibility::VisibilitySystems, light::SimulationLightSystems,
     prelude::*, render::RenderApp, shader::load_shader_library,
 };
-pub use first_person::FirstPersonBody;
 pub use material::CutMaterialPlugin;
-pub use pieces::{Piece, Pieces};
 
 use crate::{DoorwaySystems, backstage::WithPortals, backstage::shader_patch::patch_shaders};
 

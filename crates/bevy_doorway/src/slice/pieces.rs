@@ -6,9 +6,9 @@ use bevy::{
     math::Affine3A,
     prelude::*,
 };
-use doorway_core::{Mapping, Opening, Passage, cut_hull};
-use smallvec::SmallVec;
+use doorway_core::{Mapping, Opening, Passage, plane_section};
 
+use super::{Piece, Pieces};
 use crate::{
     portal::Portals,
     travel::{Crossed, Trail},
@@ -19,38 +19,6 @@ pub(super) const MAX_PLANES: usize = 4;
 
 /// A mesh that comes within this many metres of a portal has its pipelines prepared.
 const APPROACH: f32 = 4.0;
-
-/// The part of a mesh that is on one side of some portals.
-pub struct Piece {
-    /// The entity with the mesh.
-    pub original: Entity,
-    /// Takes the mesh to where this piece is.
-    pub mapping: Mapping,
-    /// The piece lies in front of these portals.
-    pub portals: SmallVec<[(Entity, Opening); 2]>,
-    /// The material that makes the cut, if there is one and it is ready, and how to give it to a stand-in.
-    pub(super) cut: Option<(UntypedHandle, fn(&mut EntityWorldMut, UntypedHandle))>,
-}
-
-impl Piece {
-    /// Whether it is on the side where the original is.
-    pub fn is_at_home(&self) -> bool {
-        self.mapping == Mapping::IDENTITY
-    }
-}
-
-/// The pieces of all half-way meshes in this frame.
-#[derive(Resource, Default, Deref)]
-pub struct Pieces {
-    #[deref]
-    pub(super) all: Vec<Piece>,
-    /// Meshes that are near a portal.
-    pub(super) approaching: Vec<Entity>,
-    /// Invisible pieces that make Bevy compile the pipelines for approaching meshes.
-    pub(super) rehearsals: Vec<Piece>,
-    /// Each traveler's latest exit and entry. It may trail through them even if they are one-way.
-    arrivals: EntityHashMap<(Entity, Entity)>,
-}
 
 pub(super) fn note_arrival(crossed: On<Crossed>, mut pieces: ResMut<Pieces>) {
     pieces.arrivals.insert(crossed.entity, (crossed.exit, crossed.entry));
@@ -208,13 +176,17 @@ impl Shape {
             return false;
         }
         let section = |points: &[Vec3]| {
-            cut_hull(points, |&point| opening.distance(point), |&a, &b, share| a.lerp(b, share))
-                .on_plane
+            let on_plane = plane_section(
+                points,
+                |&point| opening.distance(point),
+                |&a, &b, share| a.lerp(b, share),
+            );
+            let (sum, count) =
+                on_plane.fold((Vec3::ZERO, 0.0), |(sum, count), point| (sum + point, count + 1.0));
+            (count > 0.0).then(|| sum / count)
         };
-        let mut points = section(&corners);
-        if points.is_empty() {
-            points = section(&[self.pivot, self.world_from_box.translation.into()]);
-        }
-        opening.spans(points.iter().sum::<Vec3>() / points.len() as f32)
+        let middle = section(&corners)
+            .or_else(|| section(&[self.pivot, self.world_from_box.translation.into()]));
+        middle.is_some_and(|middle| opening.spans(middle))
     }
 }

@@ -16,9 +16,9 @@ use bevy::{
 };
 use doorway_core::Mapping;
 
-use super::pieces::{Piece, Pieces};
+use super::{Piece, Pieces};
 use crate::{
-    backstage::proxy::{self, PortalProxy, copy},
+    backstage::proxy::{self, copy},
     portal::MapTransform,
 };
 
@@ -126,7 +126,7 @@ impl StandIns {
 
     fn spawn_mapped(&mut self, world: &mut World, original: Entity, mapping: &Mapping) -> Entity {
         let pose = mapping.global_transform(world.get(original).copied().unwrap_or_default());
-        let entity = world.spawn((PortalProxy, pose)).id();
+        let entity = world.spawn((proxy::PROXY, pose)).id();
         self.spawned.push(entity);
         entity
     }

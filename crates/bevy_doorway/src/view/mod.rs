@@ -19,7 +19,7 @@ mod pool;
 mod render;
 mod sight;
 
-pub use crate::backstage::quality::PortalQuality;
+pub use crate::backstage::{hiding::NoPortalViews, quality::PortalQuality};
 use bevy::{
     camera::{CameraUpdateSystems, visibility::VisibilitySystems},
     light::SimulationLightSystems,
@@ -116,8 +116,3 @@ impl Plugin for PortalViewPlugin {
             );
     }
 }
-
-/// Stops a camera from seeing through portals. To it they are all closed.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
-#[reflect(Component, Default, Clone, Debug)]
-pub struct NoPortalViews;

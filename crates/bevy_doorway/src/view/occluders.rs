@@ -14,9 +14,8 @@ use bevy::{
 use doorway_core::Occluder;
 
 use crate::{
-    backstage::scenery::Scenery,
+    backstage::{hiding::FirstPersonBody, scenery::Scenery},
     portal::{Portals, triangles},
-    travel::Trail,
 };
 
 /// A mesh that reaches less far than this many metres hides too little to be worth a look.
@@ -51,7 +50,7 @@ pub(super) fn forget_changed(
 pub(super) struct Occluders<'w, 's> {
     scenery: Res<'w, Scenery>,
     faces: ResMut<'w, Faces>,
-    /// What shaders bend or fade is not where its mesh says.
+    /// What shaders bend or fade is not where its mesh says. What a portal cuts is hidden by now.
     walls: Query<
         'w,
         's,
@@ -64,10 +63,7 @@ pub(super) struct Occluders<'w, 's> {
         ),
         (Without<SkinnedMesh>, Without<MeshMorphWeights>, Without<VisibilityRange>),
     >,
-    /// Nor is what may be cut at a portal, or hidden from its own eye.
-    travelers: Query<'w, 's, &'static Trail>,
-    bodies: Query<'w, 's, (), With<crate::slice::FirstPersonBody>>,
-    pieces: Option<Res<'w, crate::slice::Pieces>>,
+    bodies: Query<'w, 's, (), With<FirstPersonBody>>,
     parents: Query<'w, 's, &'static ChildOf>,
     meshes: Res<'w, Assets<Mesh>>,
     materials: Res<'w, Assets<StandardMaterial>>,
@@ -104,16 +100,8 @@ impl Occluders<'_, '_> {
             };
             let face = occluder.face_between([from, to], pose.affine(), is_drawn)?;
 
-            let lineage = || std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
-            let is_cut = || {
-                self.pieces
-                    .iter()
-                    .flat_map(|pieces| pieces.iter())
-                    .any(|piece| piece.original == entity)
-            };
-            let is_whole = self.bodies.iter_many(lineage()).next().is_none()
-                && (self.travelers.iter_many(lineage()).next().is_none() || !is_cut());
-            is_whole.then_some((entity, face))
+            let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+            self.bodies.iter_many(lineage).next().is_none().then_some((entity, face))
         })?;
         *self.latest = Some(entity);
         Some(face)

@@ -16,6 +16,7 @@ fn app() -> App {
         doorway_offscreen::plugins_without_renderer().set(assets).disable::<LogPlugin>(),
     );
     add_doorway(&mut app);
+    app.add_plugins(bevy_skein::SkeinPlugin { handle_brp: false });
     app.add_observer(|resolved: On<PortalsResolved>, mut commands: Commands| {
         _ = commands.entity(resolved.entity).insert(Resolved)
     });
@@ -23,13 +24,14 @@ fn app() -> App {
     app
 }
 
-fn instantiate(app: &mut App, scene: Handle<WorldAsset>, pose: Transform) {
+fn instantiate(app: &mut App, scene: Handle<WorldAsset>, pose: Transform) -> Entity {
     let root = app.world_mut().spawn((WorldAssetRoot(scene), pose)).id();
     let is_resolved = (0..100_000).any(|_| {
         app.update();
         app.world().entity(root).contains::<Resolved>()
     });
     assert!(is_resolved, "the scene did not load");
+    root
 }
 
 fn name(app: &App, entity: Entity) -> String {
@@ -166,4 +168,58 @@ fn wrong_node_is_named_with_its_cause_and_the_rest_still_works() {
             app.world_mut().query::<(&Name, &PortalFault)>().single(app.world()).unwrap();
         assert!(name.as_str() == node && fault.to_string().contains(cause), "{name}: {fault}");
     }
+}
+
+/// A scene of square nodes, each with its name and its extras.
+fn scene(app: &mut App, nodes: &[(&'static str, &str)]) -> Handle<WorldAsset> {
+    let square = Mesh3d(app.world_mut().add_asset(Rectangle::from_length(2.0)));
+    let mut world = World::new();
+    for (place, &(name, extras)) in nodes.iter().enumerate() {
+        let pose = Transform::from_xyz(5.0 * place as f32, 0.0, 0.0);
+        world.spawn((
+            Name::new(name),
+            GltfExtras { value: extras.into() },
+            pose,
+            Visibility::default(),
+            children![square.clone()],
+        ));
+    }
+    app.world_mut().add_asset(WorldAsset::new(world))
+}
+
+#[test]
+fn a_streamed_portal_is_open_only_while_the_scene_of_its_exit_is_loaded() {
+    let mut app = app();
+    let hall =
+        scene(&mut app, &[("Gate", r#"{"portal_to": "Cellar door", "portal_streamed": true}"#)]);
+    let cellar = scene(&mut app, &[("Cellar door", r#"{"portal_exit": 1}"#)]);
+    instantiate(&mut app, hall, default());
+    for _ in 0..2 {
+        assert_eq!(links(&app), [""; 0]);
+        let root = instantiate(&mut app, cellar.clone(), Transform::from_xyz(0.0, -30.0, 0.0));
+        assert_eq!(links(&app), ["Gate>Cellar door"]);
+        app.world_mut().despawn(root);
+        app.update();
+    }
+    assert_eq!(app.world_mut().query::<&PortalFault>().iter(app.world()).count(), 0);
+}
+
+#[test]
+fn skein_components_make_portals_that_keep_to_their_own_instance() {
+    let mut app = app();
+    let node = |exit: &str| {
+        let portal = serde_json::json!({Portal::type_path(): {"Ellipse": {"size": [1.0, 2.0]}}});
+        serde_json::json!({"skein": [portal, {LeadsToNamed::type_path(): exit}]}).to_string()
+    };
+    let level = scene(&mut app, &[("A", &node("B")), ("B", &node("A"))]);
+    for y in [0.0, 50.0] {
+        instantiate(&mut app, level.clone(), Transform::from_xyz(0.0, y, 0.0));
+    }
+    app.update();
+    assert_eq!(links(&app), ["A>B", "A>B", "B>A", "B>A"]);
+    let mut passages = app.world().resource::<Portals>().passages().iter();
+    assert!(
+        passages
+            .all(|passage| passage.entry_opening().centre().y == passage.exit_opening().centre().y)
+    );
 }

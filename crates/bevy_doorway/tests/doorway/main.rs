@@ -2,6 +2,7 @@
 
 mod bodies;
 mod crossing;
+mod hardening;
 mod levels;
 mod navigation;
 mod pictures;

@@ -114,7 +114,9 @@ impl<K: Copy + Ord> Lookout<'_, K> {
             entry: passage.entry,
             exit: passage.exit,
             region,
-            seal: self.biased(self.range.stored(depth)),
+            seal: self
+                .biased(self.range.stored(depth))
+                .minus(self.oblique_error(entry, screen_from_line)),
             screen_from_aperture,
             vantage: entry.local(self.lens.position()).as_vec3(),
             depth,
@@ -162,6 +164,15 @@ impl<K: Copy + Ord> Lookout<'_, K> {
     fn lift(&self, opening: &Opening, range: f64) -> f64 {
         let reach = opening.radius().max(self.viewpoint.mesh_reach.into());
         LIFT_PER_METRE * (opening.centre.length() + range + reach)
+    }
+
+    /// The most that a flush wall's stored depth may be nearer than the true one, negated. An oblique
+    /// projection works depth out from the whole position, and so rounds it like one.
+    fn oblique_error(&self, opening: &Opening, screen_from_line: DMat3) -> ScreenPlane {
+        let is_oblique = self.through.is_some_and(|through| !through.inside_near_plane);
+        let per_metre = self.lens.clip_from_world.row(3).xyz().length() * f64::from(is_oblique);
+        let reciprocal_w = screen_from_line.z_axis;
+        ScreenPlane(-LIFT_PER_METRE * opening.centre.length() * per_metre * reciprocal_w)
     }
 
     fn biased(&self, ScreenPlane(depth): ScreenPlane) -> ScreenPlane {

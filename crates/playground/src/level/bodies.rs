@@ -60,9 +60,10 @@ impl Body {
 }
 
 pub(super) fn add_bodies(
+    In(level): In<Entity>,
     mut commands: Commands,
     nodes: Query<(Entity, Option<&GltfExtras>, &GlobalTransform), With<Children>>,
-    parents: Query<&ChildOf>,
+    (parents, children): (Query<&ChildOf>, Query<&Children>),
     meshes: NodeMeshes,
 ) -> Vec<NodeFault> {
     let is_dynamic = |node| {
@@ -100,7 +101,9 @@ pub(super) fn add_bodies(
         body.gravity_scale.map(|scale| entity.insert(GravityScale(scale)));
         Ok(())
     };
-    let with_mesh = nodes.iter().filter(|&(node, ..)| meshes.has_mesh(node));
+    let with_mesh = nodes
+        .iter_many(children.iter_descendants(level))
+        .filter(|&(node, ..)| meshes.has_mesh(node));
     with_mesh
         .filter_map(|(node, extras, pose)| {
             Some(NodeFault(node, add_body(node, extras, pose).err()?))

@@ -3,7 +3,8 @@
 use avian3d::prelude::*;
 use bevy::{gltf::GltfExtras, prelude::*};
 use bevy_doorway::{
-    gltf::{NodeMeshes, NodeNames, Properties},
+    gltf::{NodeMeshes, Properties},
+    portal::NodeNames,
     prelude::*,
 };
 use bevy_landmass::AgentTarget3d;

@@ -6,6 +6,7 @@ mod file;
 mod goals;
 pub mod lasers;
 pub mod paint;
+mod reload;
 mod scene;
 pub mod switches;
 
@@ -56,6 +57,7 @@ pub struct LevelPlugin(pub Level);
 impl Plugin for LevelPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Progress>()
+            .add_message::<crate::hud::Notice>()
             .add_systems(FixedUpdate, switches::move_gates)
             .add_systems(Update, built_in::dark_room::turn_fans)
             .add_systems(
@@ -95,7 +97,7 @@ impl Progress {
     }
 }
 
-/// Where the player begins. Spawning it spawns the player.
+/// Where the player begins. The first one spawns the player.
 #[derive(Component)]
 pub struct Start {
     pub eye: Transform,

@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
 };
 use bevy_doorway::prelude::*;
-use image::{DynamicImage, Rgba, RgbaImage, imageops::FilterType};
+use image::{Rgba, RgbaImage, imageops::FilterType};
 
 pub const SKY: Color = Color::srgb(0.55, 0.73, 0.9);
 pub const SKYLIGHT: Color = Color::srgb(0.88, 0.93, 1.0);
@@ -66,17 +66,25 @@ pub fn glowing_look(
 pub fn tiles() -> Image {
     const SIDE: u32 = 256;
     const TILE: u32 = SIDE / 2;
-    let full = DynamicImage::from(RgbaImage::from_fn(SIDE, SIDE, |x, y| {
+    let tiles = RgbaImage::from_fn(SIDE, SIDE, |x, y| {
         let is_joint = [x, y].into_iter().any(|along| (along + 1) % TILE < 2);
         let shade = if is_joint { 170 } else { 255 - 14 * ((x / TILE + y / TILE) % 2) as u8 };
         Rgba([shade, shade, shade, 255])
-    }));
-    let mips = (0..=SIDE.ilog2())
-        .map(|level| full.resize(SIDE >> level, SIDE >> level, FilterType::Triangle));
+    });
+    with_mipmaps(tiles)
+}
 
-    let mut image = Image::from_dynamic(full.clone(), true, RenderAssetUsages::RENDER_WORLD);
-    image.data = Some(mips.flat_map(DynamicImage::into_bytes).collect());
-    image.texture_descriptor.mip_level_count = SIDE.ilog2() + 1;
+pub fn with_mipmaps(picture: RgbaImage) -> Image {
+    let mut image =
+        Image::from_dynamic(picture.clone().into(), true, RenderAssetUsages::RENDER_WORLD);
+    let halved = |mip: &RgbaImage| {
+        let size = UVec2::from(mip.dimensions()) / 2;
+        (size.min_element() > 0)
+            .then(|| image::imageops::resize(mip, size.x, size.y, FilterType::Triangle))
+    };
+    let mips: Vec<_> = std::iter::successors(Some(picture), halved).collect();
+    image.texture_descriptor.mip_level_count = mips.len() as u32;
+    image.data = Some(mips.into_iter().flat_map(RgbaImage::into_raw).collect());
     let mut sampler = ImageSamplerDescriptor::linear();
     sampler.set_address_mode(ImageAddressMode::Repeat);
     image.sampler = ImageSampler::Descriptor(sampler);

@@ -17,15 +17,17 @@ use super::{
 const BRIGHT_AMBIENT: f32 = 900.0;
 
 pub(super) fn light_up(
+    In(level): In<Entity>,
+    children: Query<&Children>,
     mut lights: Query<(&ChildOf, AnyOf<(&mut PointLight, &mut SpotLight, &mut DirectionalLight)>)>,
     extras: Query<&GltfExtras>,
     mut ambient: ResMut<GlobalAmbientLight>,
 ) -> Vec<NodeFault> {
-    if lights.is_empty() {
-        ambient.brightness = BRIGHT_AMBIENT;
-    }
+    ambient.brightness = BRIGHT_AMBIENT;
     let mut faults = Vec::new();
-    for (&ChildOf(node), (point, spot, sun)) in &mut lights {
+    let mut lights = lights.iter_many_mut(children.iter_descendants(level));
+    while let Some((&ChildOf(node), (point, spot, sun))) = lights.fetch_next() {
+        ambient.brightness = GlobalAmbientLight::default().brightness;
         let shadows = Properties::of(extras.get(node).ok()).flag("shadows");
         let shadows = shadows.map_err(|error| faults.push(NodeFault(node, error.to_string())));
         let shadows = shadows != Ok(Some(false));
@@ -54,6 +56,8 @@ pub(super) fn play_animations(
 
 /// The level's first camera becomes the player's eye, and none of its cameras draws.
 pub(super) fn find_start(
+    In(level): In<Entity>,
+    children: Query<&Children>,
     mut commands: Commands,
     cameras: Query<(Entity, &Camera, &Projection, &GlobalTransform)>,
     meshes: Query<(&Aabb, &GlobalTransform)>,
@@ -65,18 +69,19 @@ pub(super) fn find_start(
     let bounds = boxes.reduce(|a, b| a.merge(&b)).unwrap_or(Aabb3d::new(Vec3::ZERO, Vec3::ONE));
 
     // Bevy's loader makes the first camera the active one.
-    let first = cameras.iter().max_by_key(|(_, camera, ..)| camera.is_active);
+    let cameras = || cameras.iter_many(children.iter_descendants(level));
+    let first = cameras().max_by_key(|(_, camera, ..)| camera.is_active);
     let (eye, projection) = first.map_or_else(
         || (overlooking(bounds), default()),
         |(.., projection, pose)| {
             (pose.compute_transform().with_scale(Vec3::ONE), projection.clone())
         },
     );
-    for (camera, ..) in &cameras {
+    for (camera, ..) in cameras() {
         commands.entity(camera).remove::<(Camera, Camera3d, PortalViews)>();
     }
-    commands.spawn(Stroll { from: eye, speed: 2.0, turn: 0.0 });
-    commands.spawn(Start { eye, projection, flying: first.is_none(), lowest: bounds.min.y });
+    let start = Start { eye, projection, flying: first.is_none(), lowest: bounds.min.y };
+    commands.entity(level).insert((start, Stroll { from: eye, speed: 2.0, turn: 0.0 }));
 }
 
 fn overlooking(bounds: Aabb3d) -> Transform {

@@ -102,7 +102,7 @@ pub(super) fn animate(
     time: Res<Time>,
 ) {
     let ((mut avatar, mut pose), (body, velocity)) = (avatar.into_inner(), *player);
-    let speed = velocity.xz().length() / body.scale.y;
+    let speed = velocity.reject_from_normalized(*body.up()).length() / body.scale.y;
     avatar.phase += CADENCE * speed.min(6.0) * time.delta_secs();
     avatar.vigour.smooth_nudge(&(speed / 3.0).min(1.0), 10.0, time.delta_secs());
     pose.look_to((body.rotation.inverse() * head.heading() * Vec3::NEG_Z).with_y(0.0), Vec3::Y);

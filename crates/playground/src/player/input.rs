@@ -11,6 +11,8 @@ const WALK_SPEED: f32 = 4.0;
 const RUN_SPEED: f32 = 8.0;
 /// Radians for each count of the mouse.
 const SENSITIVITY: f32 = 0.002;
+/// Radians a second, at full tilt.
+const STICK_TURN_SPEED: f32 = 3.0;
 
 /// What the player wants. It is read once a frame, ahead of that frame's ticks.
 #[derive(Resource, Default)]
@@ -32,15 +34,25 @@ pub(super) enum Handling {
     Throw,
 }
 
+/// While this is set, the mouse is for the settings.
+#[derive(Resource, Default)]
+pub struct InMenu(pub bool);
+
+pub fn capture(cursor: &mut CursorOptions, is_captured: bool) {
+    cursor.grab_mode = if is_captured { CursorGrabMode::Locked } else { CursorGrabMode::None };
+    cursor.visible = !is_captured;
+}
+
 pub(super) fn capture_mouse(
     mut cursor: Single<&mut CursorOptions>,
     buttons: Res<ButtonInput<MouseButton>>,
     keys: Res<ButtonInput<KeyCode>>,
+    in_menu: Res<InMenu>,
 ) {
-    if buttons.just_pressed(MouseButton::Left) {
-        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::Locked, false);
+    if buttons.just_pressed(MouseButton::Left) && !in_menu.0 {
+        capture(&mut cursor, true);
     } else if keys.just_pressed(KeyCode::Escape) {
-        (cursor.grab_mode, cursor.visible) = (CursorGrabMode::None, true);
+        capture(&mut cursor, false);
     }
 }
 
@@ -50,7 +62,8 @@ pub(super) fn read_intent(
     buttons: Res<ButtonInput<MouseButton>>,
     mouse: Res<AccumulatedMouseMotion>,
     cursor: Option<Single<&CursorOptions>>,
-    options: Res<Options>,
+    gamepads: Query<&Gamepad>,
+    (options, time): (Res<Options>, Res<Time>),
 ) {
     use KeyCode::*;
     // A tap that begins and ends within one slow frame still counts.
@@ -59,15 +72,22 @@ pub(super) fn read_intent(
     let right = held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]);
     let back = held([KeyS, ArrowDown]) - held([KeyW, ArrowUp]);
     let speed = WALK_SPEED.lerp(RUN_SPEED, held([ShiftLeft, ShiftRight]));
-    let steered = Vec3::new(right, 0.0, back).normalize_or_zero() * speed;
+    let [moving, looking] = [Gamepad::left_stick, Gamepad::right_stick]
+        .map(|stick| gamepads.iter().map(stick).sum::<Vec2>());
+    let steered = Vec3::new(right + moving.x, 0.0, back - moving.y).clamp_length_max(1.0) * speed;
     intent.velocity = options.walk.map_or(steered, |speed| steered.with_z(-speed));
 
     let is_captured = options.script.is_some() || cursor.is_some_and(|cursor| !cursor.visible);
-    intent.turn = -mouse.delta * SENSITIVITY * f32::from(is_captured);
+    intent.turn = -mouse.delta * SENSITIVITY * f32::from(is_captured)
+        + looking * Vec2::new(-1.0, 1.0) * STICK_TURN_SPEED * time.delta_secs();
     intent.jump |= keys.just_pressed(Space);
     intent.shoot = [MouseButton::Left, MouseButton::Right]
         .into_iter()
-        .position(|button| is_captured && buttons.just_pressed(button));
+        .zip(super::gamepad::TRIGGERS)
+        .position(|(button, trigger)| {
+            is_captured && buttons.just_pressed(button)
+                || gamepads.iter().any(|gamepad| gamepad.just_pressed(trigger))
+        });
     let handlings = [(KeyE, Handling::TakeOrLeave), (KeyF, Handling::Throw)];
     intent.handling = handlings
         .into_iter()

@@ -2,6 +2,7 @@
 
 mod avatar;
 mod fly;
+mod gamepad;
 pub mod gun;
 mod hands;
 mod head;
@@ -11,7 +12,7 @@ mod torch;
 
 use avian3d::prelude::*;
 use bevy::{camera::RenderTarget, ecs::system::SystemParam, prelude::*};
-use bevy_doorway::prelude::*;
+use bevy_doorway::{physics::TurnedGravity, prelude::*};
 
 use crate::{
     level::{Progress, Start},
@@ -20,7 +21,8 @@ use crate::{
     walker::{self, Walker},
 };
 use head::Head;
-pub use script::Script;
+pub use input::{InMenu, capture};
+pub use script::{Script, Scripted};
 
 /// A player that falls this many metres below the level starts again.
 const FALL_LIMIT: f32 = 100.0;
@@ -34,6 +36,7 @@ impl Plugin for PlayerPlugin {
         };
         app.init_resource::<Screen>()
             .init_resource::<input::Intent>()
+            .init_resource::<InMenu>()
             .init_resource::<gun::Gun>()
             .add_message::<gun::Misfire>()
             .add_observer(spawn_player)
@@ -45,6 +48,7 @@ impl Plugin for PlayerPlugin {
                 RunFixedMainLoop,
                 (
                     script::press.run_if(is_playing),
+                    gamepad::press_keys,
                     // The click that captures the mouse is no shot.
                     input::read_intent,
                     input::capture_mouse,
@@ -96,12 +100,12 @@ impl Gaze<'_, '_> {
 
 fn spawn_player(
     added: On<Add, Start>,
-    starts: Query<&Start>,
+    (starts, players): (Query<&Start>, Query<(), With<Player>>),
     mut commands: Commands,
     options: Res<Options>,
     screen: Res<Screen>,
 ) {
-    let Ok(start) = starts.get(added.entity) else { return };
+    let (Ok(start), true) = (starts.get(added.entity), players.is_empty()) else { return };
     let camera = (
         PlayerCamera,
         SpatialListener::new(0.2),
@@ -140,11 +144,11 @@ pub fn put_player(
     let (player, mut pose, mut velocity) = player.into_inner();
     *pose = eye;
     if let Some(mut head) = head {
-        **head = Head::facing(eye.rotation);
+        **head = Head::facing(eye.rotation, Quat::IDENTITY);
         *pose = Transform::from_translation(eye.translation - walker::EYE);
     }
     *velocity = default();
-    commands.entity(player).insert(Teleported);
+    commands.entity(player).insert(Teleported).remove::<TurnedGravity>();
 }
 
 fn restart(

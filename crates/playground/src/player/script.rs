@@ -1,4 +1,4 @@
-//! Plays keys, buttons and mouse turns from a file.
+//! Plays keys, buttons, sticks and turns from a file.
 
 use std::{collections::VecDeque, path::Path};
 
@@ -18,9 +18,17 @@ struct Step {
     frames: u32,
     keys: Vec<KeyCode>,
     buttons: Vec<MouseButton>,
+    gamepad: Vec<GamepadButton>,
+    left_stick: Vec2,
+    right_stick: Vec2,
     /// The point to turn the head to.
     look_at: Option<Vec3>,
 }
+
+/// The gamepad that a script holds.
+#[derive(Component)]
+#[require(Gamepad)]
+pub struct Scripted;
 
 impl Script {
     pub fn read(path: &Path) -> Result<Self, Error> {
@@ -31,6 +39,7 @@ impl Script {
 
 pub(super) fn press(
     script: If<Res<Script>>,
+    mut gamepad: Single<&mut Gamepad, With<Scripted>>,
     mut keys: ResMut<ButtonInput<KeyCode>>,
     mut buttons: ResMut<ButtonInput<MouseButton>>,
 ) {
@@ -38,6 +47,19 @@ pub(super) fn press(
     let step = script.0.0.front().unwrap_or(&idle);
     hold_only(&mut keys, &step.keys);
     hold_only(&mut buttons, &step.buttons);
+    hold_only(gamepad.digital_mut(), &step.gamepad);
+    let axes = [
+        GamepadAxis::LeftStickX,
+        GamepadAxis::LeftStickY,
+        GamepadAxis::RightStickX,
+        GamepadAxis::RightStickY,
+    ];
+    for (axis, tilt) in axes
+        .into_iter()
+        .zip([step.left_stick, step.right_stick].into_iter().flat_map(|stick| stick.to_array()))
+    {
+        gamepad.analog_mut().set(axis, tilt);
+    }
 }
 
 fn hold_only<T: Copy + Eq + std::hash::Hash + Send + Sync>(

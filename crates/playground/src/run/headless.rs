@@ -36,6 +36,20 @@ pub(super) fn load(
     options: Options,
     draws: bool,
 ) -> Result<(App, Handle<Image>), Error> {
+    let (mut app, target) = start(level, options, draws)?;
+    while !app.world().resource::<Progress>().is_ready()? {
+        app.frame();
+    }
+    app.warm_up();
+    let_time_run(&mut app);
+    Ok((app, target))
+}
+
+pub(super) fn start(
+    level: Level,
+    options: Options,
+    draws: bool,
+) -> Result<(App, Handle<Image>), Error> {
     let size = options.size();
     let bevy = if draws {
         doorway_offscreen::plugins()
@@ -45,14 +59,12 @@ pub(super) fn load(
     let mut app = super::game(bevy, level, options)?;
     app.start();
     let target = app.new_target(size);
-    app.insert_resource(Screen(RenderTarget::from(target.clone())));
+    app.insert_resource(Screen(RenderTarget::from(target.clone())))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+    Ok((app, target))
+}
 
-    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
-    while !app.world().resource::<Progress>().is_ready()? {
-        app.frame();
-    }
-    app.warm_up();
+pub(super) fn let_time_run(app: &mut App) {
     let tick = app.world().resource::<Time<Fixed>>().timestep();
     app.insert_resource(TimeUpdateStrategy::ManualDuration(tick));
-    Ok((app, target))
 }

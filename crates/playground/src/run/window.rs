@@ -9,7 +9,6 @@ use bevy::{
 };
 
 use crate::{
-    crosshair::CrosshairPlugin,
     error::Error,
     hud::HudPlugin,
     level::{Level, Progress},
@@ -33,7 +32,7 @@ pub(super) fn run(level: Level, options: Options) -> Result<(), Error> {
         .set(RenderPlugin { synchronous_pipeline_compilation: saves_pictures, ..default() });
     let failure = Failure::default();
     let exit = super::game(bevy, level, options)?
-        .add_plugins((HudPlugin, CrosshairPlugin))
+        .add_plugins(HudPlugin)
         .insert_resource(failure.clone())
         .add_systems(Last, end_frame.pipe(stop_on_failure).after(crate::level::switches::sense))
         .run();

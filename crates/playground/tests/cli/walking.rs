@@ -110,3 +110,37 @@ fn same_input_gives_the_same_trace_twice() {
     });
     assert!(first == second);
 }
+
+fn play(level: &str, frames: u32, script: serde_json::Value) -> Vec<serde_json::Value> {
+    let folder = Folder::new();
+    std::fs::write(folder.path("script.json"), script.to_string()).unwrap();
+    folder.trace(level, &format!("--script script.json --frames {frames}"))
+}
+
+#[test]
+fn the_stairs_lead_over_both_walls_and_the_ceiling_and_back() {
+    let trace = Folder::new().trace("gravity-stair", "--walk 6 --frames 620");
+    assert_eq!(
+        crossings(&trace, "player")[..4],
+        ["Top 1>Foot 2", "Top 2>Foot 3", "Top 3>Foot 4", "Top 4>Foot 1"]
+    );
+    assert!(trace.iter().any(|line| position(line, "player").y > 15.0));
+    assert!(position(&trace[619], "Crate 3").y > 15.0);
+}
+
+#[test]
+fn a_gamepad_walks_round_the_seven_rooms_of_the_house() {
+    use serde_json::json;
+    // Into the middle of the hall, then a quarter turn and one room at a time.
+    let mut script =
+        vec![json!({"look_at": [0.0, 1.6, 3.9]}), json!({"frames": 136, "left_stick": [0, 1]})];
+    for room in 1..=7 {
+        script.push(json!({"frames": 2, "look_at": [40 + 12 * room, -8.4, -2.7]}));
+        script.push(json!({"frames": 86, "left_stick": [0, 1]}));
+    }
+    script.extend([json!({"frames": 8, "right_stick": [0, -1]}), json!({"gamepad": ["South"]})]);
+    let trace = play("house", 785, script.into());
+    let crossed = crossings(&trace, "player");
+    assert_eq!((crossed.len(), &*crossed[7]), (8, "Room 7 on>Room 1 back"), "{crossed:?}");
+    assert!(position(&trace[784], "player").y > -8.9, "it jumps");
+}

@@ -190,3 +190,28 @@ fn respawning_portals_and_cameras_from_any_schedule_leaks_nothing() {
     };
     assert_eq!(churn_then_count(12), churn_then_count(1000));
 }
+
+#[test]
+fn proxies_that_were_saved_with_a_world_do_not_come_back_with_it() {
+    use bevy::ecs::entity_disabling::Disabled;
+    use bevy_doorway::PortalProxy;
+
+    let proxies = |world: &mut World| {
+        Vec::from_iter(
+            world.query_filtered::<Entity, (With<PortalProxy>, Allow<Disabled>)>().iter(world),
+        )
+    };
+    let (mut studio, _) = studio_with_house();
+    studio.frame();
+    let (world, mut copies) = (studio.world_mut(), default());
+    let own = proxies(world);
+    let registry = world.resource::<AppTypeRegistry>().clone();
+    let saved = DynamicWorldBuilder::from_world(world, &registry.read())
+        .extract_entities(own.iter().copied())
+        .build();
+    saved.write_to_world(world, &mut copies).unwrap();
+    assert!(!own.is_empty() && proxies(world).len() == 2 * own.len());
+    studio.frame();
+    assert_eq!(proxies(studio.world_mut()).len(), own.len());
+    assert!(copies.values().all(|&copy| studio.world().get_entity(copy).is_err()));
+}

@@ -46,7 +46,7 @@ impl Studio {
             .without_light()
     }
 
-    fn on(bevy: bevy::app::PluginGroupBuilder, plugins: impl FnOnce(&mut App)) -> Self {
+    pub fn on(bevy: bevy::app::PluginGroupBuilder, plugins: impl FnOnce(&mut App)) -> Self {
         static LOG: std::sync::Once = std::sync::Once::new();
         LOG.call_once(|| {
             _ = App::new().add_plugins(LogPlugin { level: bevy::log::Level::WARN, ..default() })

@@ -208,6 +208,17 @@ impl<'w> Kit<'w> {
         self.spawn(pose, light)
     }
 
+    /// A tree in a planter.
+    pub fn tree(&mut self, Vec2 { x, y: z }: Vec2) {
+        self.block([x - 0.7, 0.0, z - 0.7], [x + 0.7, 0.5, z + 0.7], Paint::Plain(SLATE));
+        self.ornament(
+            Transform::from_xyz(x, 1.1, z),
+            Cylinder::new(0.1, 1.4),
+            Paint::Plain(paint::STONE),
+        );
+        self.ornament(Transform::from_xyz(x, 2.5, z), Sphere::new(1.0), Paint::Plain(paint::MOSS));
+    }
+
     /// The one sun, which all levels share.
     pub fn sun(&mut self) {
         if self.world.query::<&DirectionalLight>().iter(self.world).next().is_none() {

@@ -51,13 +51,7 @@ fn courtyard(kit: &mut Kit) {
                 _ => kit.wall([-REACH - SLAB, REACH], WALL_HEIGHT, Plain(PLASTER)),
             });
             for x in [-7.0, 4.0] {
-                kit.block([x - 0.7, 0.0, -7.7], [x + 0.7, 0.5, -6.3], Plain(SLATE));
-                kit.ornament(
-                    Transform::from_xyz(x, 1.1, -7.0),
-                    Cylinder::new(0.1, 1.4),
-                    Plain(STONE),
-                );
-                kit.ornament(Transform::from_xyz(x, 2.5, -7.0), Sphere::new(1.0), Plain(MOSS));
+                kit.tree(Vec2::new(x, -7.0));
             }
         });
     }

@@ -13,15 +13,15 @@ use crate::{
 const BEAM: Color = Color::srgb(1.0, 0.1, 0.05);
 const TRACER: Color = Color::srgb(1.0, 0.85, 0.2);
 const TRACER_SECONDS: f32 = 0.3;
-/// How long the reason for a failed shot stays up.
-const NOTICE_SECONDS: f32 = 2.5;
+/// How long a notice stays up.
+const NOTICE_SECONDS: f32 = 4.0;
 
 pub struct CrosshairPlugin;
 
 impl Plugin for CrosshairPlugin {
     fn build(&self, app: &mut App) {
         app.add_systems(Startup, spawn_crosshair)
-            .add_systems(Update, (fill_halves, show_misfires))
+            .add_systems(Update, (fill_halves, show_notices))
             .add_systems(PostUpdate, (draw_beams, draw_shots).after(TransformSystems::Propagate));
     }
 }
@@ -35,7 +35,7 @@ struct Half(usize);
 struct Flash;
 
 #[derive(Component, Default)]
-struct Notice {
+struct NoticeBoard {
     until: f32,
 }
 
@@ -55,7 +55,7 @@ fn spawn_crosshair(mut commands: Commands) {
     };
     let below = Node { position_type: PositionType::Absolute, top: percent(56), ..default() };
     let notice = (
-        Notice::default(),
+        NoticeBoard::default(),
         Text::default(),
         TextFont::from_font_size(16.0),
         TextShadow { offset: Vec2::ONE, ..default() },
@@ -74,15 +74,15 @@ fn fill_halves(mut halves: Query<(&Half, &mut BackgroundColor)>, gun: Res<Gun>) 
     }
 }
 
-fn show_misfires(
-    notice: Single<(&mut Notice, &mut Text)>,
-    mut misfires: MessageReader<Misfire>,
+fn show_notices(
+    notice: Single<(&mut NoticeBoard, &mut Text)>,
+    (mut misfires, mut notices): (MessageReader<Misfire>, MessageReader<super::Notice>),
     time: Res<Time>,
 ) {
     let (mut notice, mut text) = notice.into_inner();
-    if let Some(Misfire(reason)) = misfires.read().last() {
-        (text.0, notice.until) =
-            (format!("No portal: {reason}"), time.elapsed_secs() + NOTICE_SECONDS);
+    let misfires = misfires.read().map(|Misfire(reason)| format!("No portal: {reason}"));
+    if let Some(line) = misfires.chain(notices.read().map(|notice| notice.0.clone())).last() {
+        (text.0, notice.until) = (line, time.elapsed_secs() + NOTICE_SECONDS);
     } else if time.elapsed_secs() > notice.until && !text.is_empty() {
         text.clear();
     }
