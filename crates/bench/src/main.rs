@@ -1,11 +1,13 @@
 //! Doorway's benchmarks. Each prints ratios to a baseline that it times in the same run.
 
 mod bodies;
+mod chart;
 mod corridor;
 mod growth;
 mod half_way;
 mod hitches;
 mod idle;
+mod levels;
 mod light;
 mod rays;
 mod rooms;
@@ -58,6 +60,10 @@ enum Benchmark {
     Rays,
     /// Agents that walk through portals, beside plain landmass in the same rooms with doorways
     Routes,
+    /// Spawning a level with portals, beside the same without the plugin
+    Levels,
+    /// Draw the chart of `docs/performance.md` from its first table
+    Chart,
 }
 
 fn main() {
@@ -77,5 +83,7 @@ fn main() {
         Benchmark::Bodies => bodies::run(),
         Benchmark::Rays => rays::run(),
         Benchmark::Routes => routes::run(),
+        Benchmark::Levels => levels::run(),
+        Benchmark::Chart => chart::draw().expect("run it from the root of the checkout"),
     }
 }

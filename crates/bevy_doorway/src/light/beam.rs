@@ -201,6 +201,7 @@ impl Beam {
         let (angle, axis) = normals
             .into_iter()
             .fold(cone(self.middle().normalize()), |a, b| if b.0 < a.0 { b } else { a });
+        let angle = angle.min(PI / 2.0 - 2.1 * CONE_MARGIN);
         (
             SpotLight {
                 inner_angle: angle + CONE_MARGIN,

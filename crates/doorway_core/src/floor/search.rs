@@ -21,6 +21,10 @@ const GRAZE: f32 = 1e-3;
 /// A way takes a walker to no size beyond these, which also ends endless shrinking.
 const SIZES: RangeInclusive<f32> = 0.01..=100.0;
 
+/// Cycles of scaling portals offer ways without end. After this many windows, the best so far counts.
+const MAX_WINDOWS: usize = 10_000;
+const MAX_WINDOWS_PER_CELL: usize = 100;
+
 #[derive(Clone, Copy)]
 struct Window {
     cell: usize,
@@ -94,6 +98,7 @@ impl<K: Copy> Floor<K> {
 
         let mut best: Option<(f32, Window)> = None;
         while let Some(Reverse((bound, index))) = search.open.pop()
+            && search.windows.len() < MAX_WINDOWS + MAX_WINDOWS_PER_CELL * self.cells.len()
             && best.is_none_or(|(cost, _)| f32::from_bits(bound) < cost - GRAZE)
         {
             let window = search.windows[index];

@@ -109,5 +109,5 @@ fn draw_shots(
     }
     let hits =
         tracers.iter().filter(|(_, path)| path.hit.is_some_and(|hit| player.contains(hit.entity)));
-    flash.0 = BEAM.with_alpha(hits.map(|(until, _)| until - now).fold(0.0, f32::max));
+    flash.0 = BEAM.with_alpha(hits.map(|(until, _)| 0.3 * (until - now)).fold(0.0, f32::max));
 }

@@ -53,7 +53,8 @@ fn hall(kit: &mut Kit, colour: Color) {
     kit.hall(HALF, [0.0, HEIGHT], PLASTER);
     for (x, z) in [(-3.5, -4.0), (3.5, -4.0), (-3.5, 3.5), (3.5, 3.5)] {
         kit.block([x - 0.7, 0.0, z - 0.7], [x + 0.7, HEIGHT, z + 0.7], Tiled(colour));
-        kit.lamp(Vec3::new(1.6 * x, HEIGHT - 0.6, 1.3 * z), 260_000.0, 11.0);
+        kit.lamp(Vec3::new(1.6 * x, HEIGHT - 1.0, 1.3 * z), 380_000.0, 12.0);
     }
+    kit.lamp(Vec3::new(0.0, HEIGHT - 1.0, 0.0), 380_000.0, 12.0);
     kit.block([-1.5, 0.0, 0.5], [1.5, 0.9, 1.1], Plain(SLATE));
 }
