@@ -22,7 +22,8 @@ use super::{
 #[derive(SystemParam)]
 pub(crate) struct Culler<'w, 's> {
     scenery: Res<'w, Scenery>,
-    proxies: Query<'w, 's, Entity, (With<PortalProxy>, With<VisibilityClass>)>,
+    proxies:
+        Query<'w, 's, (Entity, Option<&'static Hull>), (With<PortalProxy>, With<VisibilityClass>)>,
     entities: Query<
         'w,
         's,
@@ -38,6 +39,10 @@ pub(crate) struct Culler<'w, 's> {
     >,
     ranges: Option<Res<'w, VisibleEntityRanges>>,
 }
+
+/// Points round a proxy, in the world, where a sphere would be far too loose.
+#[derive(Component)]
+pub(crate) struct Hull(pub smallvec::SmallVec<[Vec3; 12]>);
 
 pub(crate) struct Viewer<'a> {
     pub frustum: Frustum,
@@ -58,8 +63,18 @@ impl Culler<'_, '_> {
     /// Marks all that a viewer sees as visible, and hands each over.
     pub fn cull(&mut self, viewer: &Viewer, mut each: impl FnMut(&ExtentItem, &VisibilityClass)) {
         let is_inside = |bounds: &Sphere| viewer.frustum.intersects_sphere(bounds, true);
+        let is_hull_inside = |hull: &Hull| {
+            viewer.frustum.half_spaces.iter().all(|side| {
+                hull.0.iter().any(|point| side.normal_d().dot(point.extend(1.0)) >= 0.0)
+            })
+        };
+        let proxies = self
+            .proxies
+            .iter()
+            .filter(|(_, hull)| hull.is_none_or(is_hull_inside))
+            .map(|(proxy, _)| proxy);
         let mut candidates =
-            self.entities.iter_many_mut(self.scenery.search(is_inside).chain(&self.proxies));
+            self.entities.iter_many_mut(self.scenery.search(is_inside).chain(proxies));
         while let Some((
             extent,
             class,

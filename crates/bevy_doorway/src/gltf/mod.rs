@@ -72,6 +72,7 @@ fn resolve_portals(
         Err(NameError::Unknown(..)) if without_mesh.find(name, from, &parents).is_ok() => {
             Err(format!("its exit {name:?} has no mesh"))
         }
+        Err(NameError::Itself(_)) => Ok(from),
         found => found.map_err(|error| format!("its exit {error}")),
     };
 

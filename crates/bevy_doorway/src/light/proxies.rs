@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     backstage::{
-        cull::Culler,
+        cull::{Culler, Hull},
         proxy::{self, copy},
         shadow_windows::ShadowWindows,
     },
@@ -112,7 +112,7 @@ pub(super) fn place_lights(world: &mut World) {
                 world,
                 spare_lamps.next(),
                 beam,
-                (light, pose, Sphere { center: center.into(), radius }),
+                (light, pose, Sphere { center: center.into(), radius }, Hull(hull.clone())),
             );
             proxies.lamps.push(Lamp { light, tests });
         }

@@ -57,7 +57,7 @@ pub(super) fn follow_meshes(
     mut ground: Local<Ground>,
 ) {
     let is_used = |archipelago| navigators.iter().any(|own| own.entity == archipelago);
-    charts.0.retain(|&archipelago, _| archipelagos.contains(archipelago));
+    charts.0.retain(|&archipelago, _| archipelagos.contains(archipelago) && is_used(archipelago));
     for (entity, archipelago) in archipelagos.iter().filter(|&(entity, _)| is_used(entity)) {
         let own = islands.iter().filter(|(.., own)| own.entity == entity);
         ground.islands.clear();

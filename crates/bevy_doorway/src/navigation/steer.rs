@@ -207,7 +207,7 @@ impl Mover {
             Vec3::new(flat.x, 0.0, flat.y)
         };
         let straight = if others.is_empty() { wanted } else { solve(wanted) };
-        let hindrance = straight.distance(wanted) / max_speed;
+        let hindrance = straight.distance(wanted) / max_speed.max(f32::EPSILON);
         if hindrance < 1e-3 {
             wanted
         } else {

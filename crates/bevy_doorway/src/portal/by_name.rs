@@ -26,7 +26,8 @@ pub(super) fn link_by_name(
         return;
     }
     let names =
-        NodeNames::new(exits.iter().map(|(exit, name)| (exit, name.into_inner())), &parents);
+        NodeNames::new(exits.iter().map(|(exit, name)| (exit, name.into_inner())), &parents)
+            .without_suggestions();
     reported.retain(|&entry| entries.contains(entry));
     for (entry, exit, link, name) in &entries {
         match names.find(&exit.0, entry, &parents) {

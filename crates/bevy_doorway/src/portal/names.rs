@@ -1,6 +1,7 @@
 use std::cell::Cell;
 
 use bevy::{platform::collections::HashMap, prelude::*};
+use smallvec::SmallVec;
 use thiserror::Error;
 use unicode_normalization::UnicodeNormalization;
 
@@ -12,10 +13,11 @@ const MIN_LIKENESS: f64 = 0.4;
 /// Finds the nodes of a scene by the names that properties give.
 ///
 /// Stray spaces do not count, nor does the way that an accent is encoded. Of several nodes with one
-/// name, the closest relative is meant, so each instance of a collection keeps to itself.
+/// name, the closest relative is meant, so each instance of a collection keeps to itself. No node means
+/// itself.
 pub struct NodeNames {
-    /// Two of the nodes with each name: in all, and below each ancestor.
-    named: HashMap<String, HashMap<Option<Entity>, (Entity, Option<Entity>)>>,
+    /// Up to three of the nodes with each name: in all, and below each ancestor.
+    named: HashMap<String, HashMap<Option<Entity>, SmallVec<[Entity; 3]>>>,
     suggestions_left: Cell<u32>,
 }
 
@@ -28,6 +30,9 @@ pub enum NameError {
     /// Several nodes have it, and none is a closer relative than the others.
     #[error("{0:?} is ambiguous: several nodes have that name")]
     Ambiguous(String),
+    /// Only the node that asks has it.
+    #[error("{0:?} is the node itself")]
+    Itself(String),
 }
 
 fn hint(nearest: Option<&str>) -> String {
@@ -44,17 +49,20 @@ impl NodeNames {
         nodes: impl Iterator<Item = (Entity, &'a Name)>,
         parents: &Query<&ChildOf>,
     ) -> Self {
-        let mut named = HashMap::<_, HashMap<_, (_, _)>>::new();
+        let mut named = HashMap::<_, HashMap<_, SmallVec<_>>>::new();
         for (node, name) in nodes {
             let scopes = named.entry(key(name)).or_default();
             for scope in parents.iter_ancestors(node).map(Some).chain([None]) {
-                scopes
-                    .entry(scope)
-                    .and_modify(|found| found.1 = Some(node))
-                    .or_insert((node, None));
+                let found = scopes.entry(scope).or_default();
+                found.extend((found.len() < 3).then_some(node));
             }
         }
         Self { named, suggestions_left: Cell::new(MAX_SUGGESTIONS) }
+    }
+
+    /// For where an unknown name is no error.
+    pub(super) fn without_suggestions(self) -> Self {
+        Self { suggestions_left: Cell::new(0), ..self }
     }
 
     /// The node that a property of the node `from` means by `name`.
@@ -64,12 +72,19 @@ impl NodeNames {
         from: Entity,
         parents: &Query<&ChildOf>,
     ) -> Result<Entity, NameError> {
-        let mut scopes = parents.iter_ancestors(from).map(Some).chain([None]);
-        let named = self.named.get(&key(name));
-        match named.and_then(|named| scopes.find_map(|scope| named.get(&scope))) {
-            Some(&(node, None)) => Ok(node),
+        let named = self
+            .named
+            .get(&key(name))
+            .ok_or_else(|| NameError::Unknown(name.into(), self.nearest(name)))?;
+        let scopes = parents.iter_ancestors(from).map(Some).chain([None]);
+        let mut others = scopes.filter_map(|scope| named.get(&scope)).map(|found| {
+            let mut others = found.iter().filter(|&&node| node != from);
+            [others.next(), others.next()]
+        });
+        match others.find(|[first, _]| first.is_some()) {
+            Some([Some(&node), None]) => Ok(node),
             Some(_) => Err(NameError::Ambiguous(name.into())),
-            None => Err(NameError::Unknown(name.into(), self.nearest(name))),
+            None => Err(NameError::Itself(name.into())),
         }
     }
 

@@ -79,7 +79,7 @@ impl Pool {
     fn grow(&mut self, path: PathKey, world: &mut World) -> Entity {
         // Building indirect draws costs more than it saves in a view's narrow frustum.
         let parts = (
-            PortalProxy,
+            proxy::PROXY,
             Name::new("Portal view"),
             Camera3d::default(),
             NoIndirectDrawing,

@@ -190,14 +190,13 @@ fn scene(app: &mut App, nodes: &[(&'static str, &str)]) -> Handle<WorldAsset> {
 #[test]
 fn a_streamed_portal_is_open_only_while_the_scene_of_its_exit_is_loaded() {
     let mut app = app();
-    let hall =
-        scene(&mut app, &[("Gate", r#"{"portal_to": "Cellar door", "portal_streamed": true}"#)]);
-    let cellar = scene(&mut app, &[("Cellar door", r#"{"portal_exit": 1}"#)]);
+    let hall = scene(&mut app, &[("Gate", r#"{"portal_to": "Gate", "portal_streamed": true}"#)]);
+    let cellar = scene(&mut app, &[("Gate", r#"{"portal_exit": 1}"#)]);
     instantiate(&mut app, hall, default());
     for _ in 0..2 {
         assert_eq!(links(&app), [""; 0]);
         let root = instantiate(&mut app, cellar.clone(), Transform::from_xyz(0.0, -30.0, 0.0));
-        assert_eq!(links(&app), ["Gate>Cellar door"]);
+        assert_eq!(links(&app), ["Gate>Gate"]);
         app.world_mut().despawn(root);
         app.update();
     }

@@ -12,7 +12,9 @@ use bevy_rerecast::prelude::*;
 
 use crate::walker::{HEIGHT, RADIUS};
 
-/// Bots keep within this many metres of the places that matter, however large the ground is.
+/// No more square metres are baked in one piece. On larger ground, bots keep near the places that matter.
+const MAX_AREA: f32 = 50_000.0;
+/// How near, in metres.
 const ROAMING: f32 = 40.0;
 
 /// Rerecast only logs a failure, so the level starts without its mesh after this long.
@@ -42,8 +44,7 @@ pub fn bake(
     let around = |place: Vec3| Aabb3d::new(place, Vec3::splat(ROAMING));
     let fixed =
         colliders.iter().filter(|(.., body)| body.is_static()).map(|(collider, pose, _)| {
-            let mut collider = collider.clone();
-            collider.set_scale(pose.scale(), 8);
+            let collider = scaled(collider, pose);
             let ColliderAabb { min, max } = collider.aabb(pose.translation(), pose.rotation());
             Aabb3d::from_min_max(min - 1.0, max + Vec3::new(1.0, HEIGHT + 1.0, 1.0))
         });
@@ -53,12 +54,22 @@ pub fn bake(
         let inside = places
             .iter()
             .filter(|&&place| cluster.closest_point(place).distance(place.into()) < HEIGHT);
-        for roamed in merged(inside.map(|&place| around(place))) {
+        let mut roamed = merged(inside.map(|&place| around(place)));
+        let area = |bounds: &Aabb3d| {
+            (bounds.max.min(cluster.max) - bounds.min.max(cluster.min)).xz().element_product()
+        };
+        let all = roamed.iter().copied().reduce(|a, b| a.merge(&b));
+        if let Some(whole) =
+            all.and_then(|all| [cluster, all].into_iter().find(|whole| area(whole) <= MAX_AREA))
+        {
+            roamed = vec![whole];
+        }
+        for roamed in roamed {
             let aabb =
                 Aabb3d { min: cluster.min.max(roamed.min), max: cluster.max.min(roamed.max) };
             let mesh = generator.generate(NavmeshSettings {
                 aabb: Some(aabb),
-                cell_size_fraction: 3.0,
+                cell_size_fraction: if area(&aabb) < MAX_AREA / 10.0 { 3.0 } else { 2.0 },
                 // A walker slides over no higher a step.
                 walkable_climb: 0.16,
                 ..NavmeshSettings::from_agent_3d(RADIUS, HEIGHT)
@@ -73,6 +84,13 @@ pub fn bake(
         }
     }
     commands.insert_resource(Baking { meshes, since: Instant::now() });
+}
+
+/// Physics has not yet given a new collider its scale.
+pub fn scaled(collider: &Collider, pose: &GlobalTransform) -> Collider {
+    let mut collider = collider.clone();
+    collider.set_scale(pose.scale().abs(), 8);
+    collider
 }
 
 /// Boxes round those that touch.

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy_doorway::prelude::*;
 use bevy_landmass::{PointSampleDistance3d, prelude::*};
 
-pub use bake::{Baking, bake};
+pub use bake::{Baking, bake, scaled};
 
 use crate::{
     level::paint::{Paint, SLATE},
@@ -36,7 +36,7 @@ impl Plugin for BotPlugin {
         .add_observer(bake::note_baked)
         .add_observer(enlist)
         .add_observer(make_way_for_player)
-        .add_systems(FixedUpdate, (guard::watch, drive).chain().before(walker::walk));
+        .add_systems(FixedUpdate, (guard::watch, drive, report_lost).chain().before(walker::walk));
 
         let mut options = ArchipelagoOptions::from_agent_radius(walker::RADIUS);
         // A walker's origin is its middle.
@@ -114,6 +114,19 @@ fn make_way_for_player(
         settings: CharacterSettings { radius: walker::RADIUS },
         archipelago_ref: ArchipelagoRef3d::new(*archipelago),
     });
+}
+
+fn report_lost(
+    bots: Query<(Entity, &Name, &AgentState), Without<guard::Guard>>,
+    mut reported: Local<bevy::ecs::entity::EntityHashSet>,
+) {
+    for (bot, name, &state) in &bots {
+        if matches!(state, AgentState::NoPath | AgentState::TargetNotOnNavMesh)
+            && reported.insert(bot)
+        {
+            warn!("bot {:?} has no way to its goal", name.as_str());
+        }
+    }
 }
 
 fn drive(

@@ -7,13 +7,16 @@ use bevy_doorway::{
     portal::NodeNames,
     prelude::*,
 };
-use bevy_landmass::AgentTarget3d;
+use bevy_landmass::{AgentTarget3d, TargetReachedCondition};
 
 use super::{file::NodeFault, paint::TEAL};
 use crate::{
-    bots::{Bot, bake},
-    walker::{HEIGHT, MIDDLE},
+    bots::{Bot, bake, scaled},
+    walker::{HEIGHT, MIDDLE, RADIUS},
 };
+
+/// A goal that reaches farther than this many metres from its origin is a place, such as a floor.
+const MAX_GOAL_REACH: f32 = 2.5;
 
 pub(super) fn add_bots(
     In(level): In<Entity>,
@@ -49,8 +52,7 @@ pub(super) fn add_bots(
         let top = pose.translation() + Vec3::Y * 0.2;
         let drops = floors.iter().filter(|&(floor, ..)| bot_of(floor).is_none()).filter_map(
             |(_, collider, pose)| {
-                let mut collider = collider.clone();
-                collider.set_scale(pose.scale(), 8);
+                let collider = scaled(collider, pose);
                 Some(
                     collider
                         .cast_ray(
@@ -76,6 +78,19 @@ pub(super) fn add_bots(
             target,
             ChildOf(level),
         ));
+        // A goal that is a thing is reached by touching it.
+        let reach =
+            floors.get(goal).ok().filter(|_| bot_of(goal).is_none()).map(|(_, collider, pose)| {
+                let ColliderAabb { min, max } =
+                    scaled(collider, pose).aabb(Vec3::ZERO, pose.rotation());
+                (-min).max(max).xz().length()
+            });
+        if let Some(reach) = reach.filter(|&reach| reach < MAX_GOAL_REACH) {
+            commands.entity(goal).insert(avian_rerecast::ExcludeColliderFromNavmesh);
+            commands
+                .entity(bot)
+                .insert(TargetReachedCondition::Distance(Some(reach + 1.1 * RADIUS)));
+        }
         if meshes.has_mesh(node) {
             commands.entity(node).remove::<(RigidBody, Collider)>().insert(Visibility::Hidden);
         }

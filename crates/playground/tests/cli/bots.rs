@@ -78,3 +78,19 @@ fn guards_patrol_through_portals_and_shoot_the_player_through_one() {
     let mut shots = trace.iter().flat_map(|line| line["shots"].as_object().unwrap().values());
     assert!(shots.any(|shot| shot["hit"] == "player" && shot["hops"] == 1));
 }
+
+#[test]
+fn a_bot_walks_a_long_way_up_to_a_goal_that_is_solid() {
+    let folder = Folder::new();
+    let level = folder.level(
+        "long.gltf",
+        json!([
+            {"mesh": CUBE, "translation": [0, -1, 0], "scale": [55, 1, 4]},
+            {"name": "Bot", "mesh": CUBE, "translation": [-50, 1, 0], "extras": {"goal": "Box"}},
+            {"name": "Box", "mesh": CUBE, "translation": [50, 1, 0]},
+        ]),
+    );
+    let trace = folder.trace(level, "--frames 2200");
+    assert_eq!(trace[2199]["bots"]["Bot"], "ReachedTarget");
+    assert!(position(&trace[2199], "Bot").x > 48.0);
+}

@@ -240,3 +240,16 @@ fn the_games_own_animation_links_are_still_taken() {
     town.world_mut().entity_mut(agent).remove::<UsingAnimationLink>();
     town.arrive(agent);
 }
+
+#[test]
+fn an_agent_with_no_speed_stays_where_it_is() {
+    let (mut town, _) = with_doors();
+    let agent = town.agent(Vec3::ZERO, FAR);
+    town.world_mut().entity_mut(agent).insert(AgentSettings {
+        radius: RADIUS,
+        desired_speed: 0.0,
+        max_speed: 0.0,
+    });
+    town.ticks(5);
+    assert_eq!(town.position(agent), Vec3::ZERO);
+}

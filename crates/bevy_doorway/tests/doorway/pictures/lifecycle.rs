@@ -212,6 +212,5 @@ fn proxies_that_were_saved_with_a_world_do_not_come_back_with_it() {
     saved.write_to_world(world, &mut copies).unwrap();
     assert!(!own.is_empty() && proxies(world).len() == 2 * own.len());
     studio.frame();
-    assert_eq!(proxies(studio.world_mut()).len(), own.len());
-    assert!(copies.values().all(|&copy| studio.world().get_entity(copy).is_err()));
+    assert_eq!(proxies(studio.world_mut()), own);
 }
