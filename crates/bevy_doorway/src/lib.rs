@@ -131,6 +131,7 @@ pub enum DoorwaySystems {
 #[doc = include_str!("../../../docs/views.md")]
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/queries.md")]
-#[doc = include_str!("../../../docs/sound.md")]
+#[doc = include_str!("../../../docs/light-and-sound.md")]
+#[doc = include_str!("../../../docs/levels.md")]
 #[doc = include_str!("../../../docs/navigation.md")]
 struct Manual;

@@ -2,11 +2,13 @@
 
 use bevy::{
     camera::{
-        primitives::Frustum,
-        visibility::{RenderLayers, VisibleEntities},
+        primitives::{Aabb, Frustum},
+        visibility::{NoFrustumCulling, RenderLayers, VisibleEntities},
     },
     prelude::*,
 };
+
+use smallvec::SmallVec;
 
 use super::PortalViews;
 use crate::backstage::{
@@ -55,5 +57,41 @@ pub(super) fn cull_views(
             }
         });
         visible.entities.values_mut().for_each(|entities| entities.sort_unstable());
+    }
+}
+
+/// Takes the meshes that stand wholly behind a portal out of what the camera before it draws.
+pub(super) fn drop_concealed(
+    roots: Query<(Entity, &PortalViews), Without<PortalProxy>>,
+    mut cameras: Query<&mut VisibleEntities>,
+    meshes: Query<(&Aabb, &GlobalTransform), Without<NoFrustumCulling>>,
+) {
+    // A smaller portal hides too little to pay for the look.
+    const MIN_SHARE: f64 = 0.01;
+    for (root, PortalViews { tree, cameras: lent, .. }) in &roots {
+        for (index, &camera) in (0..).map(Some).zip(lent).chain([(None, &root)]) {
+            let children = tree.views.iter().filter(|view| {
+                view.sighting.parent == index && view.sighting.region.pixels(Vec2::ONE) > MIN_SHARE
+            });
+            let children: SmallVec<[_; 32]> = children.map(|view| &view.conceals).collect();
+            let Some(mut visible) = cameras.get_mut(camera).ok().filter(|_| !children.is_empty())
+            else {
+                continue;
+            };
+            let is_concealed = |(aabb, pose): (&Aabb, &GlobalTransform)| {
+                let (centre, axes) = (
+                    pose.affine().transform_point3a(aabb.center).extend(1.0),
+                    pose.affine().matrix3,
+                );
+                let is_inside = |plane: &Vec4| {
+                    let height = plane.dot(centre);
+                    height > 0.0 && height > aabb.relative_radius(&Vec3A::from_vec4(*plane), &axes)
+                };
+                children.iter().any(|planes| planes.iter().all(is_inside))
+            };
+            visible
+                .get_mut(std::any::TypeId::of::<Mesh3d>())
+                .retain(|&mesh| !meshes.get(mesh).is_ok_and(is_concealed));
+        }
     }
 }

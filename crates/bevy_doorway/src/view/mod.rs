@@ -90,7 +90,8 @@ impl Plugin for PortalViewPlugin {
                         .chain()
                         .after(scenery::follow)
                         .in_set(DoorwaySystems::Views),
-                    cull::cull_views
+                    (cull::cull_views, cull::drop_concealed)
+                        .chain()
                         .after(VisibilitySystems::CheckVisibility)
                         .before(SimulationLightSystems::UpdateDirectionalLightCascades),
                     cascades::set_aside

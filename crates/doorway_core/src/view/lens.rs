@@ -70,7 +70,6 @@ impl Lens {
     /// Four planes round `region` and one at depth `front`, their unit normals pointing inwards.
     pub fn frustum(&self, region: &Region, front: ScreenPlane) -> [DVec4; 5] {
         let (min, max) = region.bounds();
-        let world_from_clip_plane = self.clip_from_world.transpose();
         [
             DVec4::new(1.0, 0.0, 0.0, -min.x),
             DVec4::new(-1.0, 0.0, 0.0, max.x),
@@ -78,8 +77,25 @@ impl Lens {
             DVec4::new(0.0, -1.0, 0.0, max.y),
             beyond(front),
         ]
-        .map(|plane| world_from_clip_plane * plane)
-        .map(|plane| plane / plane.xyz().length())
+        .map(|plane| self.world_plane(plane))
+    }
+
+    /// Up to eight planes within `region`, and one at depth `front`.
+    pub fn behind(&self, region: &Region, front: ScreenPlane) -> impl Iterator<Item = DVec4> {
+        let corners = region.corners().iter().step_by(region.corners().len().div_ceil(8));
+        let sides = corners
+            .clone()
+            .zip(corners.cycle().skip(1))
+            .map(|(a, b)| a.extend(1.0).cross(b.extend(1.0)));
+        sides
+            .map(|line| DVec4::new(line.x, line.y, 0.0, line.z))
+            .chain([beyond(front)])
+            .map(|plane| self.world_plane(plane))
+    }
+
+    fn world_plane(&self, in_clip_space: DVec4) -> DVec4 {
+        let plane = self.clip_from_world.transpose() * in_clip_space;
+        plane / plane.xyz().length()
     }
 }
 

@@ -14,6 +14,7 @@ pub use occlusion::Occluder;
 pub use region::{Region, ScreenPlane};
 use sighting::Lookout;
 pub use sighting::Sighting;
+use smallvec::SmallVec;
 
 use crate::{Mapping, Network};
 
@@ -49,6 +50,8 @@ pub struct View<K> {
     /// World-space planes round all that the view can see: four sides, then the near plane. Their
     /// unit normals point inwards.
     pub frustum: [Vec4; 5],
+    /// Planes round a part of the parent's world that this view covers, like the frustum's.
+    pub conceals: SmallVec<[Vec4; 9]>,
     range: DepthRange,
 }
 
@@ -166,11 +169,12 @@ impl<K: Copy + Ord> ViewTree<K> {
             let (outer, front) = parent.map_or((Mapping::IDENTITY, ScreenPlane::NEAR), |parent| {
                 (parent.mapping, parent.range.front)
             });
+            let outer_lens = &Lens::new(viewpoint, &outer);
             if let Some(passage) = network.get(sighting.entry)
                 && occlusion::is_occluded(
                     &sighting,
                     passage.entry_opening(),
-                    (&Lens::new(viewpoint, &outer), front),
+                    (outer_lens, front),
                     &mut tree.unhidden,
                     |ends| scene.face_between(ends),
                 )
@@ -190,6 +194,10 @@ impl<K: Copy + Ord> ViewTree<K> {
 
             let (world_from_view, clip_from_view) = lens.unscaled();
             tree.views.push(View {
+                conceals: outer_lens
+                    .behind(&sighting.region, sighting.depth)
+                    .map(|plane| plane.as_vec4())
+                    .collect(),
                 sighting,
                 depth,
                 mapping,
