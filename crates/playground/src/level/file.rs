@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bevy::{
-    asset::{AssetLoadFailedEvent, AssetPath, RecursiveDependencyLoadState},
+    asset::{AssetLoadError, AssetLoadFailedEvent, AssetPath, RecursiveDependencyLoadState},
     gltf::Gltf,
     prelude::*,
 };
@@ -57,6 +57,12 @@ fn spawn_once_loaded(
         {
             Err("it begins with a byte-order mark, which glTF forbids; save it as plain UTF-8"
                 .into())
+        }
+        // Bevy's loader panics, on its own thread, where it reads past the end of a buffer.
+        RecursiveDependencyLoadState::Failed(error)
+            if matches!(*error, AssetLoadError::AssetLoaderPanic { .. }) =>
+        {
+            Err("its data, or that of its .bin file, is cut short or damaged".into())
         }
         // A backtrace may follow the cause.
         RecursiveDependencyLoadState::Failed(error) => {

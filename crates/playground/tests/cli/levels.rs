@@ -34,6 +34,15 @@ fn missing_or_truncated_file_is_named() {
 }
 
 #[test]
+fn truncated_buffer_is_named_as_the_cause() {
+    let folder = Folder::new();
+    let level = folder.level("cut.gltf", json!([{"mesh": CUBE}]));
+    std::fs::write(folder.path("meshes.bin"), [0; 40]).unwrap();
+    let message = folder.refusal(level);
+    assert!(message.contains("cut.gltf") && message.contains("cut short"), "{message}");
+}
+
+#[test]
 fn byte_order_mark_is_named_as_the_cause() {
     let folder = Folder::new();
     let level = folder.level("marked.gltf", json!([{"mesh": CUBE}]));
